@@ -38,13 +38,13 @@ class Health(Shape):
 
 
 @router.get("/api/archive")
-def get_archive(v: Visit) -> archive.Archive:
+async def get_archive(v: Visit) -> archive.Archive:
     """What the archive is, and its periods."""
     return v.archive
 
 
 @router.get("/api/topics")
-def list_topics(
+async def list_topics(
     v: Visit, order: Annotated[topics.TopicOrder, Query()]
 ) -> Listing[topics.TopicSummary]:
     """Every topic that is not hidden, with its words and its share over time."""
@@ -52,7 +52,7 @@ def list_topics(
 
 
 @router.get("/api/topics/{id}")
-def get_topic(
+async def get_topic(
     v: Visit, id: int, choice: Annotated[topic.TopicChoice, Query()]
 ) -> topic.TopicDetail:
     """A topic's words and articles at one time, and its history."""
@@ -60,19 +60,23 @@ def get_topic(
 
 
 @router.get("/api/topics/{id}/trends")
-def get_trends(v: Visit, id: int, choice: Annotated[trends.WordChoice, Query()]) -> trends.Trends:
+async def get_trends(
+    v: Visit, id: int, choice: Annotated[trends.WordChoice, Query()]
+) -> trends.Trends:
     """Words' probabilities in a topic over time, with bands and raw counts."""
     return trends.trends(v.snapshot, id, choice)
 
 
 @router.get("/api/documents")
-def search_documents(v: Visit, wanted: Annotated[search.SearchFilter, Query()]) -> search.Results:
+async def search_documents(
+    v: Visit, wanted: Annotated[search.SearchFilter, Query()]
+) -> search.Results:
     """Ranked full-text search with filters, and a histogram of all hits."""
     return search.results(v.snapshot, wanted, v.withhold)
 
 
 @router.get("/api/documents/{id:name}/similar")
-def list_similar(
+async def list_similar(
     v: Visit, id: Text, wanted: Annotated[similar.SimilarFilter, Query()]
 ) -> Listing[similar.Neighbour]:
     """An article's exact nearest neighbours among those that pass the filter."""
@@ -80,7 +84,7 @@ def list_similar(
 
 
 @router.get("/api/documents/{id:name}/marks")
-def get_marks(
+async def get_marks(
     v: Visit, id: Text, choice: Annotated[document.PartChoice, Query()]
 ) -> document.Passage:
     """An article's text with its telling words marked by topic."""
@@ -89,37 +93,39 @@ def get_marks(
 
 
 @router.get("/api/documents/{id:name}")
-def get_document(v: Visit, id: Text) -> document.DocumentDetail:
+async def get_document(v: Visit, id: Text) -> document.DocumentDetail:
     """An article: its text, its topics, its nearest from each era and its other neighbours."""
     return document.document_detail(v.snapshot, id, v.withhold)
 
 
 @router.get("/api/compare")
-def compare_documents(v: Visit, pair: Annotated[document.Pair, Query()]) -> document.Comparison:
+async def compare_documents(
+    v: Visit, pair: Annotated[document.Pair, Query()]
+) -> document.Comparison:
     """Two articles, the distance between them and the topics that they share."""
     return document.compare(v.snapshot, pair, v.withhold)
 
 
 @router.get("/api/words/{word:name}")
-def get_word(v: Visit, word: Text) -> Word:
+async def get_word(v: Visit, word: Text) -> Word:
     """The topics that use a word, and when; or why the model leaves it out."""
     return word_detail(v.snapshot, word)
 
 
 @router.get("/api/years")
-def list_years(v: Visit, paging: Annotated[LongPaging, Query()]) -> Listing[years.YearCount]:
+async def list_years(v: Visit, paging: Annotated[LongPaging, Query()]) -> Listing[years.YearCount]:
     """The years that have articles."""
     return paging.of(years.year_counts(v.snapshot))
 
 
 @router.get("/api/years/{year}")
-def get_year(v: Visit, year: int, paging: Annotated[Paging, Query()]) -> years.YearDetail:
+async def get_year(v: Visit, year: int, paging: Annotated[Paging, Query()]) -> years.YearDetail:
     """A year's topics, in its own words, and its articles."""
     return years.year_detail(v.snapshot, year, paging)
 
 
 @router.get("/api/authors")
-def list_authors(
+async def list_authors(
     v: Visit, wanted: Annotated[authors.AuthorFilter, Query()]
 ) -> Listing[authors.Author]:
     """Authors, the most prolific first."""
@@ -127,49 +133,53 @@ def list_authors(
 
 
 @router.get("/api/authors/{name:name}")
-def get_author(v: Visit, name: Text, paging: Annotated[Paging, Query()]) -> authors.AuthorDetail:
+async def get_author(
+    v: Visit, name: Text, paging: Annotated[Paging, Query()]
+) -> authors.AuthorDetail:
     """An author's topics and articles."""
     return authors.author_detail(v.snapshot, name, paging)
 
 
 @router.get("/api/graph")
-def get_graph(v: Visit, choice: Annotated[graph.EdgeChoice, Query()]) -> graph.Graph:
+async def get_graph(v: Visit, choice: Annotated[graph.EdgeChoice, Query()]) -> graph.Graph:
     """The map of topics that are written about together."""
     return graph.graph(v.snapshot, choice)
 
 
 @router.post("/api/infer")
-def infer(v: Visit, new: placing.NewText) -> placing.Placement:
+async def infer(v: Visit, new: placing.NewText) -> placing.Placement:
     """A new text's topics, its estimated year if none is given, and its neighbours in each era."""
     return placing.place(v.snapshot, new)
 
 
 @router.get("/api/infer")
-def infer_from_address(v: Visit, new: Annotated[placing.NewText, Query()]) -> placing.Placement:
+async def infer_from_address(
+    v: Visit, new: Annotated[placing.NewText, Query()]
+) -> placing.Placement:
     """The same as the POST, for a text short enough to go in an address."""
     return placing.place(v.snapshot, new)
 
 
 @router.get("/api/response")
-def get_response(v: Visit) -> response.Supervised:
+async def get_response(v: Visit) -> response.Supervised:
     """The supervised model, in an archive that was built with a response column."""
     return response.supervised(v.snapshot)
 
 
 @router.get("/api/fit")
-def get_fit(v: Visit) -> fit.Fit:
+async def get_fit(v: Visit) -> fit.Fit:
     """How the model was fitted and how well, with a methods paragraph."""
     return fit.fit(v.snapshot)
 
 
 @router.get("/api/fit/left-out")
-def list_left_out(v: Visit, paging: Annotated[LongPaging, Query()]) -> Listing[fit.LeftOut]:
+async def list_left_out(v: Visit, paging: Annotated[LongPaging, Query()]) -> Listing[fit.LeftOut]:
     """Each record that is not in the archive, with its file, row and reason."""
     return fit.left_out(v.snapshot, paging)
 
 
 @router.get("/health")
-def get_health(v: Visit, reply: Response) -> Health:
+async def get_health(v: Visit, reply: Response) -> Health:
     """Succeeds while the archive can be read."""
     reply.headers["Cache-Control"] = "no-store"
     return Health(status="ok", fit=v.snapshot.archive.fit)

@@ -30,10 +30,29 @@ def _file_name(segment: Any) -> str:
     return f"{slug}~{blake2b(text.encode(), digest_size=6).hexdigest()}"
 
 
-class FileLinks(Links):
-    """Relative links from the file `current`, which note the files that they lead to.
+@lru_cache(maxsize=1 << 14, typed=True)
+def _file(*path: Any, **query: Any) -> str | None:
+    """The file for a view, or None if it needs a server."""
+    first = path[0] if path else ""
+    if first in ("static", "topics.css"):
+        return "/".join(path)
+    view = {key: value for key, value in query.items() if value not in (None, "")}
+    download = view.pop("download", None)
+    kept = {"offset", "part"} if path and path != ("api", "topics") else {"sort"}
+    if first in _NEED_A_SERVER or view.keys() - kept:
+        return None
+    # The figures of every article, word and author would be several times all other files.
+    if download and (view or (first in MANY_PAGES and not download.startswith("article."))):
+        return None
+    stem = "/".join(map(_file_name, path)) or "index"
+    stem += "".join(f".{key}-{value}" for key, value in sorted(view.items()))
+    return f"{stem}.{download or ('json' if first == 'api' else 'html')}"
 
-    `wanted` maps each file to its address, and `downloads` each of the current page's to its name.
+
+class FileLinks(Links):
+    """Relative links from one page, which note the files that they lead to.
+
+    `wanted` maps each file to its address, and `downloads` each of the page's own to its name.
     """
 
     live = False
@@ -42,59 +61,56 @@ class FileLinks(Links):
         super().__init__()
         self.wanted: dict[str, str] = {}
         self.downloads: dict[str, str] = {}
-        self.current = ""
+
+    def begin(self, file: str) -> None:
+        self.prefix, self.downloads = "../" * file.count("/"), {}
 
     def __call__(self, *path: Any, **query: Any) -> str | None:
-        query = {key: value for key, value in query.items() if value not in (None, "")}
-        file = self._file(path, query)
+        file = _file(*path, **query)
         if file is None:
             return None
         if "download" in query:
             self.downloads[file] = query["download"]
         elif file not in self.wanted:
             self.wanted[file] = address(path, query)
-        return "../" * self.current.count("/") + file
+        return self.prefix + file
 
-    @staticmethod
-    def _file(path: tuple[Any, ...], query: dict[str, Any]) -> str | None:
-        first = path[0] if path else ""
-        if first in ("static", "topics.css"):
-            return "/".join(path)
-        view = dict(query)
-        download = view.pop("download", None)
-        kept = {"offset", "part"} if path and path != ("api", "topics") else {"sort"}
-        if first in _NEED_A_SERVER or view.keys() - kept:
-            return None
-        # The figures of every article, word and author would be several times all other files.
-        if download and (view or (first in MANY_PAGES and not download.startswith("article."))):
-            return None
-        stem = "/".join(map(_file_name, path)) or "index"
-        stem += "".join(f".{key}-{value}" for key, value in sorted(view.items()))
-        return f"{stem}.{download or ('json' if first == 'api' else 'html')}"
+
+async def _contents(
+    app: FastAPI, snapshot: Snapshot, file: str, place: str
+) -> dict[str, bytes | memoryview]:
+    """A file, and those that can be made from the same queries: its downloads and its twin."""
+    links: FileLinks = app.state.links
+    links.begin(file)
+    path, _, query = place.partition("?")
+    state: dict[str, Any] = {"snapshot": snapshot}
+    scope = {
+        "type": "http",
+        "method": "GET",
+        "path": routable(path.encode()),
+        "query_string": query.encode(),
+        "headers": [],
+        "state": state,
+    }
+    reply = await call(app, scope)
+    if reply.status != 200:
+        raise InputError(f"Cannot write the site: {path} gave the status {reply.status}.")
+    contents: dict[str, bytes | memoryview] = {file: reply.body}
+    if page := state.get("page"):
+        contents |= {to: page.download(name).body for to, name in list(links.downloads.items())}
+        if page.data and page.json:
+            twin = page.json.removeprefix(links.prefix)
+            del links.wanted[twin]
+            if "part" not in page.query:  # Later parts share the first one's.
+                contents[twin] = page.data.model_dump_json().encode()
+    return contents
 
 
 async def _write(app: FastAPI, snapshot: Snapshot, folder: Path, files: dict[str, str]) -> None:
-    links: FileLinks = app.state.links
     for file, place in files.items():
-        links.current, links.downloads = file, {}
-        path, _, query = place.partition("?")
-        state: dict[str, Any] = {"snapshot": snapshot}
-        scope = {
-            "type": "http",
-            "method": "GET",
-            "path": routable(path.encode()),
-            "query_string": query.encode(),
-            "headers": [],
-            "state": state,
-        }
-        reply = await call(app, scope)
-        if reply.status != 200:
-            raise InputError(f"Cannot write the site: {path} gave the status {reply.status}.")
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        (folder / file).write_bytes(reply.body)
-        # The page that was just made has all its downloads, so its queries need not run again.
-        for download, name in list(links.downloads.items()):
-            (folder / download).write_bytes(state["page"].download(name).body)
+        for name, content in (await _contents(app, snapshot, file, place)).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
 
 
 @cache

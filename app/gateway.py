@@ -3,8 +3,12 @@
 A request takes one snapshot and is answered wholly from it, so no reply mixes two archives. A
 reply depends only on its address and the archive's edition, which together are its cache key and
 its ETag. A rebuild changes the edition, and so needs no restart.
+
+A reply is made in one visit to a thread, on an event loop of its own. So routes are `async` though
+they block: FastAPI would hand a plain function to further threads, at a fifth of a page's cost.
 """
 
+import asyncio
 import logging
 import re
 from collections.abc import Callable
@@ -15,7 +19,7 @@ from typing import NamedTuple
 import anyio
 from cachetools import LRUCache
 from fastapi import HTTPException, Request, Response
-from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
+from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -120,7 +124,7 @@ class Gateway:
         self._snapshots = snapshots
         self._variant = site_version() + variant
         self._editions = _Editions(snapshots)
-        self._turns = anyio.Semaphore(_AT_ONCE)
+        self._turns = anyio.CapacityLimiter(_AT_ONCE)
         self._cache: LRUCache[str, Reply] = LRUCache(_CACHE_BYTES, lambda r: len(r.body) + 1000)
         self._cached_edition = ""
 
@@ -135,7 +139,6 @@ class Gateway:
             "path": routable(scope["raw_path"]),
             "root_path": scope["app"].state.links.prefix,
             "query_string": b"&".join(given),
-            "state": {},
         }
         request = Request(inner, receive)
         try:
@@ -178,12 +181,13 @@ class Gateway:
 
     async def _work(self, request: Request, body: bytes) -> tuple[Reply, str]:
         """The application's reply, and the edition that it was made from."""
-        async with self._turns, contextmanager_in_threadpool(self._snapshots()) as snapshot:
-            request.state.snapshot = snapshot
-            try:
-                return await call(self._app, request.scope, body), snapshot.archive.edition
-            finally:
-                del request.state.snapshot
+
+        def work() -> tuple[Reply, str]:
+            with self._snapshots() as snapshot:
+                scope = {**request.scope, "state": {"snapshot": snapshot}}
+                return asyncio.run(call(self._app, scope, body)), snapshot.archive.edition
+
+        return await anyio.to_thread.run_sync(work, limiter=self._turns)
 
     def _tag(self, request: Request, edition: str) -> str:
         scope, headers = request.scope, request.headers

@@ -1,6 +1,7 @@
 """The application factory."""
 
 import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -56,7 +57,7 @@ def create_app(db: str | Path, *, root_path: str = "", withhold_text: bool = Fal
     database = Database(db)
     prefix = f"/{root_path.strip('/')}".rstrip("/")
     app = assemble(Links(prefix), withhold_text)
-    app.add_middleware(GZipMiddleware, compresslevel=3)
+    app.add_middleware(GZipMiddleware, compresslevel=3, thread_minimum_size=sys.maxsize)
     app.add_middleware(Gateway, snapshots=database.snapshot, variant=f"{prefix} {withhold_text}")
 
     @asynccontextmanager

@@ -5,6 +5,7 @@ work still to do, so no link can be broken; a view that needs a server gets no l
 then leave it out. Rendering holds the interpreter's lock, so each core gets a process.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -39,6 +40,7 @@ def _start_worker() -> None:
             os._exit(1)
 
     threadpool_limits(1)
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()
 

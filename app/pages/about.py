@@ -50,7 +50,7 @@ def _settings(settings: Mapping[str, JsonValue]) -> Iterator[tuple[str, str]]:
 
 
 @router.get("/fit")
-def fit_page(v: Visit) -> Response:
+async def fit_page(v: Visit) -> Response:
     found = fit(v.snapshot)
     page = Page(v, "About the fit", ("fit",))
     if len(found.history) > 1:
@@ -70,13 +70,13 @@ def fit_page(v: Visit) -> Response:
 
 
 @router.get("/fit/left-out")
-def left_out_page(v: Visit, paging: Annotated[LongPaging, Query()]) -> Response:
+async def left_out_page(v: Visit, paging: Annotated[LongPaging, Query()]) -> Response:
     page = Page(v, "Records left out", ("fit", "left-out"), stated(paging))
     return page.respond("left_out.html", found=left_out(v.snapshot, paging), paging=paging)
 
 
 @router.get("/response")
-def response_page(v: Visit) -> Response:
+async def response_page(v: Visit) -> Response:
     found = supervised(v.snapshot)
     page = Page(v, f"Predicting “{found.column}”", ("response",))
     mean = sum(t.share * t.coefficient for t in found.topics) / sum(t.share for t in found.topics)
@@ -117,14 +117,14 @@ def _examples(v: Context, paths: Iterable[str]) -> dict[str, str | None]:
 
 
 @router.get("/docs")
-def api_docs(v: Visit) -> Response:
+async def api_docs(v: Visit) -> Response:
     page = Page(v, "JSON API", ("docs",), twin=("openapi.json",))
     spec = v.request.app.openapi()
     return page.respond("docs.html", spec=spec, examples=_examples(v, spec["paths"]))
 
 
 @router.get("/topics.css")
-def topic_colours(v: Visit) -> Response:
+async def topic_colours(v: Visit) -> Response:
     return Response(stylesheet(range(topic_count(v.snapshot))), media_type="text/css")
 
 

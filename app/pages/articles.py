@@ -37,10 +37,11 @@ class PastedText(NewText):
 
 
 @router.get("/documents")
-def search_page(v: Visit, wanted: Annotated[SearchFilter, Query()]) -> Response:
+async def search_page(v: Visit, wanted: Annotated[SearchFilter, Query()]) -> Response:
     found = search.results(v.snapshot, wanted, v.withhold)
     query = stated(wanted)
-    page = Page(v, f"Search for “{wanted.q}”" if wanted.q else "Articles", ("documents",), query)
+    title = f"Search for “{wanted.q}”" if wanted.q else "Articles"
+    page = Page(v, title, ("documents",), query, data=found)
     if found.histogram and found.total:
         filters = {key: value for key, value in query.items() if key != "offset"}
         page.figures["hits"] = Drawing(v).hits(found.histogram, filters)
@@ -56,9 +57,9 @@ def search_page(v: Visit, wanted: Annotated[SearchFilter, Query()]) -> Response:
 
 
 @router.get("/documents/{id:name}")
-def article(v: Visit, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
+async def article(v: Visit, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
     found = document.document_detail(v.snapshot, id, v.withhold)
-    page = Page(v, found.title, ("documents", id), stated(view))
+    page = Page(v, found.title, ("documents", id), stated(view), data=found)
     page.citations["article"] = Citation(
         found.id, found.title, found.venue, found.year, found.url, found.authors
     )
@@ -80,7 +81,7 @@ def article(v: Visit, id: Text, view: Annotated[ArticleView, Query()]) -> Respon
 
 
 @router.get("/compare")
-def compare(v: Visit, pair: Annotated[Pair, Query()]) -> Response:
+async def compare(v: Visit, pair: Annotated[Pair, Query()]) -> Response:
     found = document.compare(v.snapshot, pair, v.withhold)
     page = Page(v, f"“{found.a.title}” and “{found.b.title}”", ("compare",), stated(pair))
     sides = {"a": found.a, "b": found.b}
@@ -117,7 +118,7 @@ def _placed(v: Context, new: PastedText) -> Response:
 
 
 @router.get("/place")
-def place_from_address(v: Visit, new: Annotated[PastedText, Query()]) -> Response:
+async def place_from_address(v: Visit, new: Annotated[PastedText, Query()]) -> Response:
     return _placed(v, new)
 
 
@@ -131,5 +132,5 @@ async def _pasted(request: Request) -> PastedText:
 
 
 @router.post("/place")
-def place_from_form(v: Visit, new: Annotated[PastedText, Depends(_pasted)]) -> Response:
+async def place_from_form(v: Visit, new: Annotated[PastedText, Depends(_pasted)]) -> Response:
     return _placed(v, new)

@@ -15,7 +15,7 @@ router = APIRouter()
 
 
 @router.get("/years")
-def years(v: Visit) -> Response:
+async def years(v: Visit) -> Response:
     found = dated_years(v.snapshot)
     page = Page(v, "Years", ("years",))
     counts = [period.documents for period in v.archive.periods]
@@ -24,22 +24,22 @@ def years(v: Visit) -> Response:
 
 
 @router.get("/years/{year}")
-def year(v: Visit, year: int, paging: Annotated[Paging, Query()]) -> Response:
+async def year(v: Visit, year: int, paging: Annotated[Paging, Query()]) -> Response:
     found = year_detail(v.snapshot, year, paging)
-    page = Page(v, f"The year {year}", ("years", year), stated(paging))
+    page = Page(v, f"The year {year}", ("years", year), stated(paging), data=found)
     return page.respond("year.html", year=found, paging=paging)
 
 
 @router.get("/authors")
-def authors(v: Visit, wanted: Annotated[AuthorFilter, Query()]) -> Response:
+async def authors(v: Visit, wanted: Annotated[AuthorFilter, Query()]) -> Response:
     page = Page(v, "Authors", ("authors",), stated(wanted))
     return page.respond("authors.html", found=list_authors(v.snapshot, wanted), wanted=wanted)
 
 
 @router.get("/authors/{name:name}")
-def author(v: Visit, name: Text, paging: Annotated[Paging, Query()]) -> Response:
+async def author(v: Visit, name: Text, paging: Annotated[Paging, Query()]) -> Response:
     found = author_detail(v.snapshot, name, paging)
-    page = Page(v, name, ("authors", name), stated(paging))
+    page = Page(v, name, ("authors", name), stated(paging), data=found)
     if found.histogram:
         page.figures["articles"] = Drawing(v).hits(found.histogram, {"author": name})
     if found.topics:

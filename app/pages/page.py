@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from fastapi import Response
@@ -27,7 +28,10 @@ def stated(*choices: Shape) -> dict[str, Any]:
 
 
 class Page:
-    """One view. Its JSON twin has the same address under /api, unless `twin` says otherwise."""
+    """One view. Its JSON twin has the same address under /api, unless `twin` says otherwise.
+
+    `data` is that twin's reply, where the page has it at hand. An export then need not ask again.
+    """
 
     def __init__(
         self,
@@ -36,15 +40,18 @@ class Page:
         path: Sequence[Any],
         query: Mapping[str, Any] | None = None,
         twin: Sequence[Any] | None = None,
+        data: Shape | None = None,
     ) -> None:
         self.visit, self.title, self.path, self.query = visit, title, path, dict(query or {})
         self._twin = ("api", *path) if twin is None else twin
+        self.data = data
         self.figures: dict[str, Figure] = {}
         self.citations = {"view": self._citation()}
 
-    @property
+    @cached_property
     def json(self) -> str | None:
-        return self.visit.links(*self._twin, **self.query) if self._twin else None
+        query = self.query | {"part": None}  # The twin has the whole text.
+        return self.visit.links(*self._twin, **query) if self._twin else None
 
     def link(self, **changes: Any) -> str | None:
         """This view, with some of its parameters changed."""

@@ -33,7 +33,7 @@ class TopicView(TopicChoice, WordChoice):
 
 
 @router.get("/")
-def overview(v: Visit, order: Annotated[CardOrder, Query()]) -> Response:
+async def overview(v: Visit, order: Annotated[CardOrder, Query()]) -> Response:
     topics = sorted_topics(v.snapshot, order.sort)
     page = Page(v, v.archive.title, (), stated(order), twin=("api", "topics"))
     sparks = {}
@@ -60,7 +60,7 @@ def _trend_figures(v: Context, id: int, choice: WordChoice) -> tuple[Trends, dic
 
 
 @router.get("/topics/{id}")
-def topic(v: Visit, id: int, view: Annotated[TopicView, Query()]) -> Response:
+async def topic(v: Visit, id: int, view: Annotated[TopicView, Query()]) -> Response:
     found = topic_detail(v.snapshot, id, view)
     title = f"{found.name}, {found.period.label}" if found.period else found.name
     page = Page(v, title, ("topics", id), stated(view))
@@ -83,7 +83,7 @@ def topic(v: Visit, id: int, view: Annotated[TopicView, Query()]) -> Response:
 
 
 @router.get("/map")
-def topic_map(v: Visit, choice: Annotated[EdgeChoice, Query()]) -> Response:
+async def topic_map(v: Visit, choice: Annotated[EdgeChoice, Query()]) -> Response:
     found = graph(v.snapshot, choice)
     page = Page(v, "Map of topics", ("map",), stated(choice), twin=("api", "graph"))
     nodes = [
@@ -105,12 +105,12 @@ def topic_map(v: Visit, choice: Annotated[EdgeChoice, Query()]) -> Response:
 
 
 @router.get("/words/{word:name}")
-def word(v: Visit, word: Text) -> Response:
+async def word(v: Visit, word: Text) -> Response:
     try:
         found, status = word_detail(v.snapshot, word), 200
     except UnknownWordError as error:
         found, status = Word.outside(error.absent), 404
-    page = Page(v, f"The word “{found.word}”", ("words", found.word))
+    page = Page(v, f"The word “{found.word}”", ("words", found.word), data=found)
     if found.periods:
         counts = {found.word: [period.count for period in found.periods]}
         page.figures["uses"] = Drawing(v).raw_counts(counts, fine=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.articles import Article, Numbers, fetch, mean_mix
 from chronotopic.app.queries.shapes import Limit, Listing, NotFoundError, Paging, Shape, Text
@@ -17,6 +17,11 @@ from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.terms import terms
 
 _MOST_NAMESAKES = 5_000
+_ID = select(tables.authors.c.id).filter_by(name=bindparam("name"))
+_BY_IDS = select(tables.authors).where(tables.authors.c.id.in_(bindparam("ids")))
+_WORKS = select(tables.authorships.c.document).where(
+    tables.authorships.c.author.in_(bindparam("ids"))
+)
 
 
 class Author(Shape):
@@ -71,20 +76,18 @@ def directory(s: Snapshot) -> _Directory:
 def list_authors(s: Snapshot, wanted: AuthorFilter) -> Listing[Author]:
     ids = directory(s).find(wanted.q)
     page = ids[wanted.window].tolist()
-    query = select(tables.authors).where(tables.authors.c.id.in_(page))
-    found = {row["id"]: Author(**row) for row in s.connection.execute(query).mappings()}
+    rows = s.connection.execute(_BY_IDS, {"ids": page}).mappings() if page else ()
+    found = {row["id"]: Author(**row) for row in rows}
     return Listing(items=[found[n] for n in page], total=len(ids))
 
 
 def _author_id(s: Snapshot, name: str) -> int | None:
-    found: int | None = s.connection.scalar(select(tables.authors.c.id).filter_by(name=name))
+    found: int | None = s.connection.scalar(_ID, {"name": name})
     return found
 
 
 def _articles(s: Snapshot, ids: list[int]) -> Numbers:
-    c = tables.authorships.c
-    numbers = s.connection.scalars(select(c.document).where(c.author.in_(ids))).all()
-    return np.unique(np.array(numbers, np.intp))
+    return np.unique(np.array(s.connection.scalars(_WORKS, {"ids": ids}).all(), np.intp))
 
 
 def written_by(s: Snapshot, name: str) -> Numbers:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field, JsonValue
-from sqlalchemy import Row, select
+from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries import similar
 from chronotopic.app.queries.articles import Article, fields, find_article, modelled, proportions
@@ -20,6 +20,12 @@ from chronotopic.modeling.storage.database import Snapshot
 MARKED_TOPICS = 5
 _PART_LENGTH, _LISTED = 40_000, 6
 _LEAST_LIFT = 3
+_TEXT = select(tables.texts.c.text, tables.texts.c.extra).filter_by(document=bindparam("number"))
+_INFLUENCE = (
+    select(tables.influences)
+    .filter_by(document=bindparam("number"))
+    .order_by(tables.influences.c.score.desc(), tables.influences.c.topic)
+)
 
 
 class Influence(Topic):
@@ -89,9 +95,8 @@ class Comparison(Shape):
 
 
 def _document_fields(s: Snapshot, row: Row[Any], withhold: bool) -> dict[str, Any]:
-    c = tables.texts.c
-    query = select(c.text, c.extra).where(c.document == row.number)
-    text, extra = (None, {}) if withhold else s.connection.execute(query).one()
+    wanted = {"number": row.number}
+    text, extra = (None, {}) if withhold else s.connection.execute(_TEXT, wanted).one()
     has_topics = row.unmodelled is None
     return fields(s, row) | {
         "url": row.url if (row.url or "").lower().startswith(("http://", "https://")) else None,
@@ -103,11 +108,10 @@ def _document_fields(s: Snapshot, row: Row[Any], withhold: bool) -> dict[str, An
 
 
 def _influence(s: Snapshot, number: int) -> list[Influence]:
-    c, shown = tables.influences.c, shown_topics(s)
-    query = select(tables.influences).filter_by(document=number).order_by(c.score.desc(), c.topic)
+    shown = shown_topics(s)
     return [
         Influence(id=row.topic, name=shown[row.topic].name, score=row.score, words=row.words)
-        for row in s.connection.execute(query)
+        for row in s.connection.execute(_INFLUENCE, {"number": number})
         if row.topic in shown
     ]
 
@@ -168,8 +172,9 @@ def marked(
         best, rows = joint.argmax(axis=1), np.arange(len(words))
         telling = joint[rows, best] > joint.sum(axis=1) / 2
         telling &= likely[rows, best] >= likely.mean(axis=1) * min(_LEAST_LIFT, len(mix) / 2)
-        telling &= np.isin(best, [topic.id for topic in topics[:MARKED_TOPICS]])
-        chosen = {words[n]: int(best[n]) for n in np.flatnonzero(telling)}
+        keyed = {topic.id for topic in topics[:MARKED_TOPICS]}
+        found = zip(words, best.tolist(), telling.tolist(), strict=True)
+        chosen = {word: k for word, k, tells in found if tells and k in keyed}
     marks = [Mark(start=a, end=b, topic=chosen[term]) for a, b, term in spans if term in chosen]
     return Passage(text=text, marks=marks, part=part, parts=count)
 

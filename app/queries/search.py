@@ -29,6 +29,7 @@ from chronotopic.modeling.storage.terms import matches, parse, terms
 
 _SNIPPET, _LEAD_IN = 260, 80
 _SCANNED = (2_000, 16_000, None)  # Most first hits come early, and folding a whole book is slow.
+_VENUES = select(tables.venues.c.name, tables.venues.c.id)
 _NUMBER, _TEXT = tables.texts.c.document, tables.texts.c.text
 _TEXTS = select(_NUMBER, _TEXT).where(_NUMBER.in_(bindparam("numbers")))
 _OPENINGS = _TEXTS.with_only_columns(_NUMBER, func.substr(_TEXT, 1, _SNIPPET + 1))
@@ -72,8 +73,7 @@ class Leads(Shape):
 
 def venues(s: Snapshot) -> dict[str, int]:
     """Each journal's id, by name."""
-    query = select(tables.venues.c.name, tables.venues.c.id)
-    return s.cached("venues", lambda: dict(s.connection.execute(query).all()))
+    return s.cached("venues", lambda: dict(s.connection.execute(_VENUES).all()))
 
 
 def _matching(s: Snapshot, wanted: SearchFilter) -> Numbers:

@@ -17,6 +17,11 @@ class Tally(Shape):
 
 def tally(s: Snapshot, numbers: Numbers) -> list[Tally]:
     """A count for every slice, so the counts add up to the length of the list."""
-    fine = periods(s)
-    counts = np.bincount(s.array("slices")[numbers], minlength=len(fine)).tolist()
-    return [Tally(period=p.label, year=p.start, count=counts[t]) for t, p in enumerate(fine)]
+    zeros = s.cached(
+        "no articles", lambda: [Tally(period=p.label, year=p.start, count=0) for p in periods(s)]
+    )
+    counts = np.bincount(s.array("slices")[numbers], minlength=len(zeros)).tolist()
+    return [
+        Tally(period=zero.period, year=zero.year, count=count) if count else zero
+        for zero, count in zip(zeros, counts, strict=False)
+    ]

@@ -17,6 +17,7 @@ Floats = NDArray[np.floating[Any]]
 
 _WORDS = 10
 _LEAST_PART = 0.02
+_SHOWN = select(tables.topics).where(~tables.topics.c.hidden).order_by(tables.topics.c.id)
 _TOP_WORDS = (
     select(tables.top_words.c.word, tables.top_words.c.probability)
     .filter_by(topic=bindparam("topic"), slice=bindparam("slice"), ranking=bindparam("ranking"))
@@ -69,8 +70,7 @@ def topic_count(s: Snapshot) -> int:
 
 def topic_rows(s: Snapshot) -> dict[int, Any]:
     """The rows of the topics that are shown, by id."""
-    query = select(tables.topics).where(~tables.topics.c.hidden).order_by(tables.topics.c.id)
-    return s.cached("topic rows", lambda: {row.id: row for row in s.connection.execute(query)})
+    return s.cached("topic rows", lambda: {row.id: row for row in s.connection.execute(_SHOWN)})
 
 
 def shown_topics(s: Snapshot) -> dict[int, Topic]:

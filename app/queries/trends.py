@@ -2,7 +2,7 @@
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.periods import periods
 from chronotopic.app.queries.shapes import Listing, Shape, Text
@@ -24,6 +24,11 @@ _Z_95 = 1.96
 # By Markov's inequality, no more than 2.5% of a posterior lies above 40 times its mean. This holds
 # the band of a word that a topic hardly uses, whose logarithm is far from normal.
 _MARKOV = 40
+_CURVE = (
+    select(tables.curves, tables.words.c.counts, tables.words.c.topic)
+    .join_from(tables.words, tables.curves, tables.words.c.id == tables.curves.c.word)
+    .where(tables.curves.c.word == bindparam("word"))
+)
 
 
 class WordChoice(Shape):
@@ -89,12 +94,7 @@ def _telling_words(s: Snapshot, topic: int) -> list[str]:
 
 
 def _trend(s: Snapshot, topic: int, word: str) -> Trend:
-    c = tables.curves.c
-    row = s.connection.execute(
-        select(c.probabilities, c.spreads, tables.words.c.counts, tables.words.c.topic)
-        .join_from(tables.words, tables.curves, tables.words.c.id == c.word)
-        .where(c.word == vocabulary(s)[word])
-    ).one()
+    row = s.connection.execute(_CURVE, {"word": vocabulary(s)[word]}).one()
     mean = packing.unpack_probabilities(row.probabilities, topic_count(s))[:, topic]
     reach = np.exp(_Z_95 * packing.unpack_spreads(row.spreads, topic_count(s))[:, topic])
     high = np.minimum(mean * np.minimum(reach, _MARKOV), 1)

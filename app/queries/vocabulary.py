@@ -14,6 +14,9 @@ from chronotopic.modeling.storage.packing import unpack_probabilities
 from chronotopic.modeling.text.analyzer import Analyzer, normalize
 
 _BATCH = 5_000  # Both databases limit the values that one statement may bind.
+_VOCABULARY = select(tables.words.c.word, tables.words.c.id).order_by(
+    tables.words.c["count"].desc(), tables.words.c.id
+)
 _WORD, _CURVE = tables.curves.c.word, tables.curves.c.probabilities
 _CURVES = select(_WORD, _CURVE).where(_WORD.in_(bindparam("words")))
 _PART = bindparam("start", type_=Integer), bindparam("length", type_=Integer)
@@ -38,9 +41,7 @@ def analyzer(s: Snapshot) -> Analyzer:
 
 def vocabulary(s: Snapshot) -> dict[str, int]:
     """Each word's id, the most used first."""
-    c = tables.words.c
-    query = select(c.word, c.id).order_by(c["count"].desc(), c.id)
-    return s.cached("vocabulary", lambda: dict(s.connection.execute(query).all()))
+    return s.cached("vocabulary", lambda: dict(s.connection.execute(_VOCABULARY).all()))
 
 
 def spelled(s: Snapshot, typed: str) -> str:

@@ -1,7 +1,7 @@
 """One word: how often it is used, and by which topics at which times."""
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.articles import proportions
 from chronotopic.app.queries.periods import eras, periods
@@ -20,6 +20,7 @@ from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.packing import unpack_counts
 
 _TOPICS, _LEAST_SHARE = 8, 0.02
+_COUNTS = select(tables.words.c.documents, tables.words.c.counts).filter_by(id=bindparam("word"))
 
 
 class UnknownWordError(NotFoundError):
@@ -76,8 +77,8 @@ def _topic_tokens(s: Snapshot) -> Floats:
 
 def uses(s: Snapshot, word: str) -> tuple[int, Floats]:
     """How many articles use a word, and its count divided among (topics, slices) by Bayes' rule."""
-    word_id, c = vocabulary(s)[word], tables.words.c
-    row = s.connection.execute(select(c.documents, c.counts).where(c.id == word_id)).one()
+    word_id = vocabulary(s)[word]
+    row = s.connection.execute(_COUNTS, {"word": word_id}).one()
     joint = probabilities(s, [word_id])[0].T * _topic_tokens(s)
     return row.documents, joint / np.maximum(joint.sum(axis=0), 1e-300) * unpack_counts(row.counts)
 

@@ -13,7 +13,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 from sqlalchemy.exc import DBAPIError
 
 from chronotopic.modeling.storage import tables
@@ -21,6 +21,8 @@ from chronotopic.modeling.storage.location import Location
 from chronotopic.modeling.storage.packing import unpack_array
 
 T = TypeVar("T")
+
+_REPORT = select(tables.reports.c.body).filter_by(name=bindparam("name"))
 
 
 @dataclass
@@ -63,9 +65,9 @@ class Snapshot:
 
     def report(self, name: str) -> Any:
         """A JSON report, or None if this archive has none of that name."""
-        reports = tables.reports.c
-        query = select(reports.body).where(reports.name == name)
-        return self.cached(("report", name), lambda: self.connection.scalar(query))
+        return self.cached(
+            ("report", name), lambda: self.connection.scalar(_REPORT, {"name": name})
+        )
 
 
 class Database:

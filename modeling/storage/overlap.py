@@ -16,6 +16,7 @@ KEYWORDS = 40
 _ENTRIES, _LEAST_KEYWORDS = 100_000, 10
 
 _KEYWORDS_OF = select(tables.texts.c.keywords).filter_by(document=bindparam("number"))
+_FREQUENCIES = select(tables.words.c.documents).order_by(tables.words.c.id)
 _POSTINGS = select(tables.postings).where(tables.postings.c.word.in_(bindparam("words")))
 
 
@@ -31,9 +32,8 @@ def tf_idf(counts: NDArray[Any], frequency: NDArray[Any] | int, documents: int) 
 
 def _frequencies(snapshot: Snapshot) -> NDArray[np.int32]:
     """How many articles use each word."""
-    query = select(tables.words.c.documents).order_by(tables.words.c.id)
     return snapshot.cached(
-        "frequencies", lambda: np.fromiter(snapshot.connection.scalars(query), np.int32)
+        "frequencies", lambda: np.fromiter(snapshot.connection.scalars(_FREQUENCIES), np.int32)
     )
 
 
