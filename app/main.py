@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from threading import Thread
+from threading import Timer
 
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
@@ -20,6 +20,8 @@ from chronotopic.app.queries import articles, authors, placing, topics
 from chronotopic.app.templating import environment
 from chronotopic.modeling.storage.database import Database
 from chronotopic.modeling.storage.location import UnavailableError
+
+_FIRST_READER = 0.3  # Seconds in which one who is already waiting has the interpreter alone.
 
 
 def assemble(links: Links, withhold_text: bool) -> FastAPI:
@@ -62,9 +64,12 @@ def create_app(db: str | Path, *, root_path: str = "", withhold_text: bool = Fal
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        Thread(target=_warm_up, args=[database], daemon=True).start()
+        warming = Timer(_FIRST_READER, _warm_up, [database])
+        warming.daemon = True
+        warming.start()
         with threadpool_limits(1):  # Products are small; a second thread would only spin.
             yield
+        warming.cancel()
         database.close()
 
     app.router.lifespan_context = lifespan

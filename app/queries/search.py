@@ -58,6 +58,8 @@ class Hit(Article):
 
 
 class Results(Listing[Hit]):
+    model_config = Shape.model_config
+
     histogram: list[Tally]
     """All hits by period. The counts add up to `total`; an undated archive has none."""
 

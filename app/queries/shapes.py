@@ -34,9 +34,11 @@ class Shape(BaseModel):
 
 
 class Listing(Shape, Generic[T]):
+    # pydantic would search every frame for the source of each `Listing[T]`, which slows the start.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
-    total: int
-    """The length of the whole list, of which `items` is one page."""
+    total: int = Field(description="The length of the whole list, of which `items` is one page.")
 
 
 class Paging(Shape):

@@ -67,6 +67,8 @@ class Crossing(Shape):
 
 
 class Trends(Listing[Trend]):
+    model_config = Shape.model_config
+
     topic: Topic
     missing: list[Absence]
     """Words asked for that the model does not have."""
