@@ -51,6 +51,7 @@ def _warm_up(database: Database) -> None:
         articles.proportions(s)
         authors.directory(s)
         placing.warm_up(s)
+    gc.set_threshold(20_000)  # A reply makes thousands of objects, and frees them itself.
     gc.freeze()  # Or each full collection would stall a reader, to walk all that is now loaded.
 
 

@@ -1,15 +1,15 @@
 """Users' text, made fit for a page, and numbers as readers like them."""
 
-import re
-
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffe\uffff]")
+_CONTROLS = bytes({*range(32), 127} - set(b"\t\n\r"))
+_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 
 Cell = str | int | float | None
 
 
 def printable(text: str) -> str:
     """Spaces in place of the control characters that HTML and XML forbid."""
-    return _CONTROLS.sub(" ", text)
+    text = text.replace("\ufffe", " ").replace("\uffff", " ")
+    return text.encode().translate(_TO_SPACES).decode()  # Several times as fast as a pattern.
 
 
 def percent(share: float) -> str:
