@@ -18,12 +18,12 @@ from chronotopic.modeling.models.assignment import Topics
 from chronotopic.modeling.models.convergence import steps_left
 from chronotopic.modeling.models.documents import Documents
 from chronotopic.modeling.models.mixes import first_mixes, priors, refit_mixes
+from chronotopic.modeling.models.momentum import ahead
 from chronotopic.modeling.models.priors import refit_alpha, refit_eta
 from chronotopic.modeling.models.regrouping import propose
 from chronotopic.modeling.models.simd import Floats, pad
 
 _FIRST_ALPHA, _FIRST_ETA = 0.1, 0.3
-_MOMENTUM = 0.9
 _TOLERANCE = 2e-4  # Gain in log probability, for a token in a sweep.
 _NEGLIGIBLE = 3.0  # The same, for all the tokens of a small collection.
 _MAX_SWEEPS = 300
@@ -75,15 +75,6 @@ def estimate(by_word: Floats, eta: float) -> Topics:
     leverage: Floats = np.reciprocal(np.ones((1, len(beta)), np.float32) @ beta)
     beta *= leverage
     return Topics(beta, np.ones_like(leverage), leverage, eta)
-
-
-def ahead(new: Floats, old: Floats, momentum: float = _MOMENTUM) -> Floats:
-    """Carry counts on in the direction of their last step, which EM would repeat many times."""
-    step: Floats = new - old
-    step *= momentum
-    step += new
-    np.maximum(step, 0.5 * new, out=step)
-    return step
 
 
 def predictive(score: float, documents: Documents, prior: Floats) -> float:

@@ -11,6 +11,7 @@ from chronotopic.modeling.models.assignment import Topics
 from chronotopic.modeling.models.base import TopicModel, proportions
 from chronotopic.modeling.models.correlated import Correlated, expected_proportions
 from chronotopic.modeling.models.documents import Documents
+from chronotopic.modeling.models.momentum import ahead
 from chronotopic.modeling.models.simd import pad
 from chronotopic.modeling.progress import Progress, follow
 
@@ -20,7 +21,7 @@ def _steps(fit: Correlated, words: collapsed.Static, documents: Documents) -> It
     leading = words.by_word
     while left := fit.steps_left:
         by_word = fit.step(documents, collapsed.estimate(leading, words.eta), tally=True)
-        leading, words.by_word = collapsed.ahead(by_word, words.by_word), by_word
+        leading, words.by_word = ahead(by_word, words.by_word), by_word
         yield left - 1
 
 

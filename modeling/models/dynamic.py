@@ -25,10 +25,11 @@ from numpy.typing import NDArray
 
 from chronotopic.modeling.models.assignment import Topics
 from chronotopic.modeling.models.chains import Chains, Evidence, smooth
-from chronotopic.modeling.models.collapsed import Static, ahead, predictive
+from chronotopic.modeling.models.collapsed import Static, predictive
 from chronotopic.modeling.models.documents import Documents
 from chronotopic.modeling.models.drift import Walk, choose_walk
 from chronotopic.modeling.models.mixes import first_mixes, priors
+from chronotopic.modeling.models.momentum import ahead
 from chronotopic.modeling.models.simd import Floats
 from chronotopic.modeling.models.workers import Workers
 from chronotopic.modeling.slices import Times
@@ -119,9 +120,12 @@ def steps(
     def maximise(momentum: bool) -> None:
         nonlocal counts
         fit.counts, counts = counts, fit.counts  # The last step's make room for those run ahead.
-        for t, found in enumerate(fit.counts):
-            counts[t] = ahead(found, counts[t], _MOMENTUM) if momentum else found
-        evidence = Evidence(counts, (ones @ counts / fit.zeta)[:, None], level)
+
+        def lead(new: Floats, old: Floats) -> Floats:
+            return ones @ ahead(new, old if momentum else new, _MOMENTUM, out=old)
+
+        sizes = np.array(list(threads.map(lead, zip(fit.counts, counts, strict=True))))
+        evidence = Evidence(counts, (sizes / fit.zeta)[:, None], level)
         fit.zeta = smooth(evidence, chains, fit.walk.steps(times), _PASSES, documents.workers)
         fit.done += 1
 

@@ -30,8 +30,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronotopic.modeling.models.assignment import Topics
-from chronotopic.modeling.models.collapsed import Static, ahead, estimate, sweeps
+from chronotopic.modeling.models.collapsed import Static, estimate, sweeps
 from chronotopic.modeling.models.documents import Documents
+from chronotopic.modeling.models.momentum import ahead
 from chronotopic.modeling.models.priors import refit_alpha, refit_eta
 from chronotopic.modeling.models.simd import Floats
 
