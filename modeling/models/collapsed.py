@@ -8,6 +8,7 @@
 | eta         |        | the symmetric prior on topics, fitted        |
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -20,7 +21,7 @@ from chronotopic.modeling.models.documents import Documents
 from chronotopic.modeling.models.mixes import first_mixes, priors, refit_mixes
 from chronotopic.modeling.models.momentum import ahead
 from chronotopic.modeling.models.priors import refit_alpha, refit_eta
-from chronotopic.modeling.models.regrouping import propose
+from chronotopic.modeling.models.regrouping import propose, splits
 from chronotopic.modeling.models.simd import Floats, pad
 
 _FIRST_ALPHA, _FIRST_ETA = 0.1, 0.3
@@ -31,6 +32,7 @@ _WORTH_A_MOVE = 10 * _TOLERANCE  # More than the further sweeps alone would gain
 _REFIT = 5  # Sweeps between updates of the priors,
 _FORMING = 15  # which wait this long for random topics to mean something.
 _SHARPER = 0.1
+_SOWN = 5 / 8  # The part of the topics that start at random.
 
 
 @dataclass
@@ -100,12 +102,32 @@ def _settle(fit: Static, documents: Documents, slack: float) -> Iterator[int]:
     K, lead = fit.n_topics, None
     fewest, tolerance = (6, 5 * _TOLERANCE) if fit.warm else (25, _TOLERANCE)
     tolerance = max(slack * tolerance, _NEGLIGIBLE / documents.lengths.sum())
+    fewest += len(fit.history)
     while left := steps_left(fit.history, tolerance, fewest, _MAX_SWEEPS):
         lead = _sweep(fit, documents, fit.alpha[None], lead)
         if len(fit.history) % _REFIT == 0 and (fit.warm or len(fit.history) > _FORMING):
             fit.alpha[:K] = refit_alpha(fit.by_document[:, :K], fit.alpha[:K])
             fit.eta = refit_eta(fit.by_word[:, :K], fit.eta)
         yield left - 1
+
+
+def grow(fit: Static, documents: Documents) -> Iterator[int]:
+    """From a random start, let some of the topics form, and make the rest by splitting those.
+
+    Fewer topics find the main subjects more surely, and a split follows the data's own grain.
+    """
+    K = fit.n_topics
+    first = math.ceil(_SOWN * K)
+    if fit.warm or first == K:
+        return
+    for counts in (fit.by_document, fit.by_word):
+        counts *= (np.arange(len(fit.alpha)) < first) * np.float32(K / first)
+    fit.alpha[first:] = 0
+    yield from (3 * left for left in _settle(fit, documents, slack=10))
+    for move in splits(documents, fit.by_document[:, :first], fit.by_word[:, :first], K - first):
+        fit.by_document = move.apply(fit.by_document)
+        fit.by_word = move.apply(fit.by_word, move.fraction)
+        fit.alpha[move.freed] = fit.alpha[move.split]
 
 
 def sweeps(fit: Static, documents: Documents, slack: float = 1) -> Iterator[int]:
@@ -128,7 +150,7 @@ def sweeps(fit: Static, documents: Documents, slack: float = 1) -> Iterator[int]
 
 
 def sharpen(fit: Static, documents: Documents) -> Iterator[int]:
-    """Go on for half as many sweeps again, under a fraction of the prior on proportions.
+    """Go on for half as many sweeps again, under a tenth of the prior on proportions.
 
     CVB0 takes a document's assignments as independent, which leaves every topic a little of every
     document and so blurs the topics. The fitted priors stay as they are.

@@ -1,5 +1,6 @@
 """Latent Dirichlet allocation, as a scikit-learn estimator."""
 
+from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -73,7 +74,10 @@ class LDA(TopicModel):
                 fit = self._start = collapsed.Static.begin(
                     documents, K, self._generator(), previous
                 )
-                steps = collapsed.sweeps(fit, documents, 1 if fit.warm else _SLACK)
+                slack = 1 if fit.warm else _SLACK
+                steps = chain(
+                    collapsed.grow(fit, documents), collapsed.sweeps(fit, documents, slack)
+                )
                 follow(steps, "Finding topics", self.progress)
                 follow(collapsed.sharpen(fit, documents), "Sharpening topics", self.progress)
                 weights = fit.by_word[:, :K].T + np.float64(fit.eta)

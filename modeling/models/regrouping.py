@@ -42,13 +42,17 @@ def _distinctness(counts: Floats) -> NDArray[Any]:
     return np.asarray(1 - (roots.T @ roots) ** 2)
 
 
-def _divisions(X: csr_array, n: Floats, by_word: Floats) -> tuple[Floats, Floats]:
-    """Each topic's s² and the words' scores along it, by correspondence analysis of its tokens.
+def _divisions(
+    documents: Documents, n: Floats, by_word: Floats, cells: int
+) -> tuple[Floats, Floats]:
+    """The gain of splitting each topic, and the fraction of each word that would leave it, by
+    correspondence analysis of its tokens.
 
     Topic k has X[d, w] * n[d, k] * beta[w, k] / p[d, w] tokens of word w in document d, so one
     sparse product with X / p serves every topic at once.
     """
-    n, beta = n + 1e-6, (by_word + 1e-6) / (by_word.sum(axis=0) + 1)
+    sample = documents.every(1 + documents.X.nnz * n.shape[1] // cells)
+    X, n, beta = sample.X, n[sample.rows] + 1e-6, (by_word + 1e-6) / (by_word.sum(axis=0) + 1)
     p = np.einsum("ik,ik->i", np.repeat(n, np.diff(X.indptr), axis=0), beta[X.indices])
     ratio = csr_array((X.data / p, X.indices, X.indptr), X.shape)
     rows, columns = n * (ratio @ beta), beta * (ratio.T @ n) + 1e-12
@@ -59,7 +63,14 @@ def _divisions(X: csr_array, n: Floats, by_word: Floats) -> tuple[Floats, Floats
         by_document = n * (ratio @ (beta * scores)) / (rows + _DAMPING)
         scores = beta * (ratio.T @ (n * by_document)) / (columns + _DAMPING)
     size = np.sqrt(np.average(scores**2, axis=0, weights=columns))
-    return size, scores / (size + 1e-9)
+    return size * by_word.sum(axis=0), expit(2 * scores / (size + 1e-9))
+
+
+def splits(documents: Documents, by_document: Floats, by_word: Floats, count: int) -> list[Move]:
+    """Moves that fill the next `count` columns, which are empty, from the least uniform topics."""
+    gains, fractions = _divisions(documents, by_document, by_word, 4 * _SAMPLE_CELLS)
+    best = np.argsort(-gains, kind="stable")[:count].tolist()
+    return [Move(k, empty, k, fractions[:, k]) for empty, k in enumerate(best, len(gains))]
 
 
 def propose(documents: Documents, by_document: Floats, by_word: Floats) -> Move | None:
@@ -71,11 +82,9 @@ def propose(documents: Documents, by_document: Floats, by_word: Floats) -> Move 
     costs = balance * _distinctness(by_document) * _distinctness(by_word)
     np.fill_diagonal(costs, np.inf)
     kept, freed = divmod(int(costs.argmin()), K)
-    sample = documents.every(1 + documents.X.nnz * K // _SAMPLE_CELLS)
-    correlations, scores = _divisions(sample.X, by_document[sample.rows], by_word)
-    gains = tokens * correlations
+    gains, fractions = _divisions(documents, by_document, by_word, _SAMPLE_CELLS)
     gains[[kept, freed]] = 0
     split = int(gains.argmax())
     if gains[split] <= costs[kept, freed] / 2:  # Both are rough; the caller's score decides.
         return None
-    return Move(kept, freed, split, expit(2 * scores[:, split]))
+    return Move(kept, freed, split, fractions[:, split])
