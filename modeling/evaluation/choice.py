@@ -8,6 +8,7 @@ would count a topic that changes as several.
 """
 
 import math
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypedDict
 
@@ -24,6 +25,9 @@ from chronotopic.modeling.slices import Times
 
 _LADDER = (2, 3, 5, 8, 12, 16, 24, 32, 48, 72, 104)
 _ALWAYS_TRIED = 8
+# It takes two worse rungs to end the climb; but past so many topics, where luck counts for less and
+# fits cost more, one that falls to this part of the best merit.
+_STEADY, _FALL = 24, 0.97
 _CLOSE_ENOUGH = 1.2  # The ratio between the best candidate and its neighbours.
 _PRICE = 0.15
 _SAMPLE_ENTRIES, _SAMPLE_WORDS = 2_000_000, 10_000  # At most,
@@ -78,21 +82,22 @@ def _score(X: csr_array, periods: NDArray[Any], topics: int, seed: int) -> Candi
     )
 
 
+def _merit(curve: dict[int, Candidate], topics: int) -> float:
+    gain = math.log(curve[1]["perplexity"] / curve[topics]["perplexity"])
+    return gain * (1 + curve[topics]["coherence"]) / math.pow(topics, _PRICE)
+
+
 def _best(curve: dict[int, Candidate]) -> int:
     """The candidate of most merit; one topic, where no other predicts better."""
-
-    def merit(topics: int) -> float:
-        gain = math.log(curve[1]["perplexity"] / curve[topics]["perplexity"])
-        return gain * (1 + curve[topics]["coherence"]) / math.pow(topics, _PRICE)
-
-    return max(sorted(curve), key=merit)
+    return max(sorted(curve), key=partial(_merit, curve))
 
 
 def _next_candidate(curve: dict[int, Candidate], most: int) -> int | None:
-    """Climb the ladder until two rungs have done worse, then narrow the gaps beside the best."""
+    """Climb the ladder until it has turned down, then narrow the gaps beside the best."""
     best, tried = _best(curve), sorted(curve)
     higher = [topics for topics in _LADDER if tried[-1] < topics <= most]
-    if higher and (tried[-1] < _ALWAYS_TRIED or best >= tried[-2]):
+    fallen = tried[-1] > _STEADY and _merit(curve, tried[-1]) < _FALL * _merit(curve, best)
+    if higher and not fallen and (tried[-1] < _ALWAYS_TRIED or best >= tried[-2]):
         return higher[0]
     gaps = [(b / a, a, b) for a, b in pairwise(tried) if best in (a, b) and b - a > 1]
     ratio, a, b = max(gaps, default=(1, best, best))

@@ -9,10 +9,12 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold
 
 from chronotopic.modeling.errors import InputError
+from chronotopic.modeling.models.base import proportions
 from chronotopic.modeling.models.lda import LDA
 from chronotopic.modeling.models.sampling import sample_rows
 from chronotopic.modeling.models.slda import SLDA
 from chronotopic.modeling.models.supervised import Doubles, regress
+from chronotopic.modeling.models.workers import hire
 from chronotopic.modeling.progress import Progress, silent
 
 _FOLDS = 5
@@ -51,28 +53,34 @@ def explain_response(
     """Fit sLDA to the column `name`, and cross-validate it beside LDA followed by regression.
 
     No prediction has seen its own article's response: an article that was fitted takes the one
-    from the fold that held it out. An article without words gets NaN.
+    from the fold that held it out. An article without words gets NaN. LDA sees no response, so one
+    fit serves all its folds.
     """
     worded = X.sum(axis=1) > 0
     check_response(y[worded], name)
     rows = sample_rows(X, worded & ~np.isnan(y), seed)
-    progress(_STAGE, 0, _FOLDS + 1)
-    model = SLDA(topics, random_state=seed).fit(X[rows], y[rows])
-    zbar = model.transform(X)
-    predictions, baseline = np.where(worded, zbar @ model.coef_, np.nan), np.empty(len(y))
-    for fold, places in enumerate(KFold(_FOLDS).split(rows), 1):
-        progress(_STAGE, fold, _FOLDS + 1)
-        train, test = (rows[part] for part in places)
-        predictions[test] = SLDA(topics, random_state=seed).fit(X[train], y[train]).predict(X[test])
-        lda = LDA(topics, random_state=seed)
-        coef = regress(lda.fit_transform(X[train]), y[train])
-        baseline[test] = lda.transform(X[test]) @ coef
-    progress(_STAGE, _FOLDS + 1, _FOLDS + 1)
+    folds = list(KFold(_FOLDS).split(rows))
+    predictions, baseline = np.full(len(y), np.nan), np.empty(len(rows))
+    with hire() as workers:
+        # Whole fits share the cores better than the steps of one do.
+        same = {"random_state": seed, "n_jobs": -(-workers.size // (_FOLDS + 2))}
+        models = [LDA(topics, **same), *(SLDA(topics, **same) for _ in range(_FOLDS + 1))]
+        parts = [rows, rows, *(rows[train] for train, _ in folds)]
+        progress(_STAGE, 0, len(models))
+        fits = workers.map(lambda m, part: m.fit(X[part], y[part]), zip(models, parts, strict=True))
+        for done, _ in enumerate(fits, 1):
+            progress(_STAGE, done, len(models))
+    lda, model, *tried = models
+    theta, zbar = proportions(lda.gamma_), model.set_params(n_jobs=None).transform(X)
+    predictions[worded] = zbar[worded] @ model.coef_
+    for (train, test), slda in zip(folds, tried, strict=True):
+        predictions[rows[test]] = slda.predict(X[rows[test]])
+        baseline[test] = theta[test] @ regress(theta[train], y[rows[train]])
     return Explanation(
         coefficients=model.coef_,
         shares=zbar[worded].mean(axis=0),
         top_words=np.argsort(-model.components_, axis=1, kind="stable")[:, :_TOP_WORDS],
         r2_slda=float(r2_score(y[rows], predictions[rows])),
-        r2_lda=float(r2_score(y[rows], baseline[rows])),
+        r2_lda=float(r2_score(y[rows], baseline)),
         predictions=predictions,
     )

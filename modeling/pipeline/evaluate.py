@@ -82,11 +82,9 @@ def _refit(stored: _Stored, seed: int) -> Array:
     """The archive's topics over all its slices, had it been built with another seed."""
     same = {name: stored.settings[name] for name in ("slice_width", "slice_unit", "drift")}
     model = DTM(len(stored.topic_words), random_state=seed, **same)
-    model.fit(stored.X, years=stored.times)
-    slices = model.slices_.locate(
-        np.zeros(len(model.gamma_)) if stored.times is None else stored.times
-    )
-    tokens = proportions(model.gamma_) * stored.X.sum(axis=1)[:, None]
+    gamma = model.fit_topics(stored.X, years=stored.times).posterior(stored.X, years=stored.times)
+    slices = model.slices_.locate(np.zeros(len(gamma)) if stored.times is None else stored.times)
+    tokens = proportions(gamma) * stored.X.sum(axis=1)[:, None]
     return blend(model.components_, membership(slices, model.slices_.count) @ tokens + 1e-9)
 
 
