@@ -163,7 +163,7 @@ def marked(
     end = _cut(text, part * _PART_LENGTH) if part < count else len(text)
     text = text[_cut(text, (part - 1) * _PART_LENGTH) : end]
     ids = vocabulary(s)
-    spans = [span for span in analyzer(s).spans(text) if span[2] in ids] if topics else []
+    spans = analyzer(s).spans(text) if topics else []
     words = list({term for _, _, term in spans})
     chosen: dict[str, int] = {}
     if words:

@@ -85,7 +85,7 @@ def _dating(s: Snapshot, words: list[int], counts: Floats) -> tuple[int, Floats]
 
 def place(s: Snapshot, new: NewText) -> Placement:
     ids, fine = vocabulary(s), periods(s)
-    counted = Counter(term for term in analyzer(s).terms(new.text) if term in ids).most_common()
+    counted = Counter(analyzer(s).terms(new.text)).most_common()
     year = new.year if fine else None
     if not counted:
         return Placement(modelled=False, unmodelled=_NO_KNOWN_WORD, tokens=0, year=year)

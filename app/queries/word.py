@@ -112,8 +112,8 @@ def word_detail(s: Snapshot, typed: str) -> Word:
         count=round(counts.sum()),
         near=near_spellings(s, word),
         periods=[
-            WordPeriod(period=p.label, year=p.start, count=round(counts[t]), tokens=p.tokens)
-            for t, p in enumerate(fine)
+            WordPeriod(period=p.label, year=p.start, count=round(count), tokens=p.tokens)
+            for p, count in zip(fine, counts.tolist(), strict=False)
         ],
         topics=[topic(k) for k in ranked[:_TOPICS] if overall[k] >= _LEAST_SHARE or k == ranked[0]],
     )

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 MAX_CLAUSES = 32
 
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # With +, the engine scans far more slowly.
 _SEPARATORS = r"\x00-/:-`{-\x7f"  # In folded, lower-case text.
 _LETTER = f"[^{_SEPARATORS}]"
 _TERM = re.compile(_LETTER + "{1,200}")

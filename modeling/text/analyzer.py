@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, pairwise, repeat
 from typing import Any, Self
 
 from chronotopic.modeling.text.markup import mask
@@ -34,26 +34,20 @@ class Analyzer:
         return {word: column for column, word in enumerate(self.words)}
 
     @cached_property
-    def _strength(self) -> dict[str, int]:
-        return {phrase: rank for rank, phrase in enumerate(self.phrases, 1)}
+    def _strength(self) -> dict[tuple[str | None, ...], int]:
+        return {tuple(phrase.split(" ")): rank for rank, phrase in enumerate(self.phrases, 1)}
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
         """The text's terms in order, each after its start and end in the original."""
-        found = list(tokens(mask(text)[0]))
+        places, terms = tokens(mask(text)[0])
         # links[i] is the strength of the phrase that would join token i to the one before it.
-        pairs = pairwise(word for _, _, word in found)
-        links = [0, *(self._strength.get(f"{a} {b}", 0) if a and b else 0 for a, b in pairs), 0, 0]
-        spans = []
-        i = 0
-        while i < len(found):
-            start, end, term = found[i]
-            if links[i] < links[i + 1] >= links[i + 2]:
-                i += 1
-                end, term = found[i][1], f"{term} {found[i][2]}"
-            if term in self.index:
-                spans.append((start, end, term))
-            i += 1
-        return spans
+        links = [0, *map(self._strength.get, pairwise(terms), repeat(0)), 0]
+        for i in compress(count(), links):
+            if links[i - 1] < links[i] >= links[i + 1]:
+                terms[i - 1 : i + 1] = f"{terms[i - 1]} {terms[i]}", None
+                places[i - 1] = places[i - 1][0], places[i][1]
+        known = self.index
+        return [(a, b, term) for (a, b), term in zip(places, terms, strict=True) if term in known]
 
     def terms(self, text: str) -> list[str]:
         return [term for _, _, term in self.spans(text)]

@@ -1,7 +1,6 @@
 """What a word is. Counting and the analyzer both go by this module."""
 
 import unicodedata
-from collections.abc import Iterator
 
 import regex
 
@@ -46,10 +45,12 @@ def _word(token: str | None) -> str | None:
     return word if usable else None
 
 
-def tokens(masked: str) -> Iterator[tuple[int, int, str | None]]:
-    """Each word with its span, and `None` for whatever ends a phrase: a comma, a number."""
-    for match in _TOKEN.finditer(masked):
-        yield match.start(), match.end(), _word(match[1])
+def tokens(masked: str) -> tuple[list[tuple[int, int]], list[str | None]]:
+    """Spans, and the word in each or `None` for whatever ends a phrase: a comma, a number."""
+    matches = list(_TOKEN.finditer(masked))
+    found = [match[1] for match in matches]
+    words = {token: _word(token) for token in set(found)}
+    return [match.span() for match in matches], [words[token] for token in found]
 
 
 def words_of(masked: str) -> list[str | None]:
