@@ -6,7 +6,7 @@ so it indexes overlapping passages shorter than that, and phrases are found in a
 
 import math
 import unicodedata
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import reduce
 from operator import add, and_
 from threading import Lock
@@ -39,14 +39,23 @@ _POSTINGS = (
 )
 
 
-def index_rows(dialect: str, number: int, title: str, body: str) -> Iterator[tuple[Any, ...]]:
-    """One article's rows of the table `search`."""
-    if dialect == "sqlite":
-        yield number, fold(title), fold(body)
-        return
-    for is_title, words in ((True, terms(title)), (False, terms(body))):
-        for start in range(0, max(len(words) - _PHRASE + 1, 1), _PASSAGE - _PHRASE + 1):
-            yield number, is_title, "".join(map(add, words[start : start + _PASSAGE], _POSITIONS))
+def index_rows(dialect: str, articles: Iterable[tuple[int, str, str]]) -> Iterator[tuple[Any, ...]]:
+    """The rows of the table `search`, from articles as (number, title, text)."""
+    titles: list[tuple[Any, ...]] = []
+    for number, title, body in articles:
+        if dialect == "sqlite":
+            yield number, fold(title), fold(body)
+        else:
+            titles += ((number, True, passage) for passage in _passages(title))
+            yield from ((number, False, passage) for passage in _passages(body))
+    yield from titles  # Side by side, they are searched without reading the whole table.
+
+
+def _passages(content: str) -> Iterator[str]:
+    """A text as tsvectors."""
+    words = terms(content)
+    for start in range(0, max(len(words) - _PHRASE + 1, 1), _PASSAGE - _PHRASE + 1):
+        yield "".join(map(add, words[start : start + _PASSAGE], _POSITIONS))
 
 
 def search(snapshot: Snapshot, query: str) -> NDArray[np.intp]:

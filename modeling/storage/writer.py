@@ -80,7 +80,7 @@ class Writer:
 
     def index(self, articles: Iterable[tuple[int, str, str]]) -> None:
         """Make articles, as (number, title, text), searchable. The index keeps no text."""
-        rows = (row for article in articles for row in index_rows(self._dialect, *article))
+        rows = index_rows(self._dialect, articles)
         run = self.connection.exec_driver_sql
         if self._dialect == "sqlite":
             # Gather 64 MB of terms between writes, where the default 1 MB means many merges.
