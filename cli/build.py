@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from chronotopic.modeling.readers import LeftOut
     from chronotopic.modeling.slices import Unit
 
-_MODEL = "The model"
 _EXAMPLES = 3
 
 
@@ -28,7 +27,6 @@ def _slice_option(unit: str) -> typer.models.OptionInfo:
         metavar="N",
         help=f"Slices of N {unit}.",
         show_default="chosen from the dates" if unit == "years" else False,
-        rich_help_panel=_MODEL,
     )
     return option
 
@@ -42,42 +40,41 @@ def build(
         bool, typer.Option("--replace", help="Rebuild an existing archive, keeping its labels.")
     ] = False,
     title: Annotated[
-        str | None, typer.Option(help="The site's name.", show_default="from the first file")
+        str | None,
+        typer.Option(metavar="TEXT", help="The site's name.", show_default="from the first file"),
     ] = None,
-    description: Annotated[str, typer.Option(help="What the archive is, and its credits.")] = "",
+    description: Annotated[
+        str, typer.Option(metavar="TEXT", help="What the archive is, and its credits.")
+    ] = "",
     withhold_text: Annotated[
         bool, typer.Option("--withhold-text", help="Store no text; search still finds articles.")
     ] = False,
-    topics: Annotated[
-        str, typer.Option(metavar="K|auto", help="How many topics.", rich_help_panel=_MODEL)
-    ] = "20",
+    topics: Annotated[str, typer.Option(metavar="K|auto", help="How many topics.")] = "20",
     slice_years: Annotated[int | None, _slice_option("years")] = None,
     slice_months: Annotated[int | None, _slice_option("months")] = None,
     slice_days: Annotated[int | None, _slice_option("days")] = None,
     drift: Annotated[
         float | None,
         typer.Option(
+            metavar="X",
             help="How fast topics change: the variance a year of a word's log weight.",
             show_default="chosen from the data",
-            rich_help_panel=_MODEL,
         ),
     ] = None,
     response: Annotated[
         str | None,
-        typer.Option(
-            metavar="COLUMN", help="A numeric column to predict from text.", rich_help_panel=_MODEL
-        ),
+        typer.Option(metavar="COLUMN", help="A numeric column to predict from text."),
     ] = None,
     seed: Annotated[
         int,
-        typer.Option(min=0, max=2**32 - 1, help="One seed, one result.", rich_help_panel=_MODEL),
+        typer.Option(min=0, max=2**32 - 1, metavar="N", help="One seed, one result."),
     ] = 0,
     scheduler: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="Fit on a Dask cluster.", rich_help_panel=_MODEL),
+        typer.Option(metavar="ADDRESS", help="Fit on a Dask cluster."),
     ] = None,
 ) -> None:
-    """Fit a topic model to articles, and store it as an archive that `serve` can show."""
+    """Fit topics to articles, and store an archive for `serve`."""
     count = _topic_count(topics)
     width, unit = _slice_length(slice_years, slice_months, slice_days)
 
@@ -135,6 +132,9 @@ def print_outcome(outcome: "Outcome") -> None:
     print(f"Fitted {outcome.topics} topics over {report['words']:,} words, {slices}.")
     if not report["converged"]:
         print(f"The fit was still improving when it stopped, after {report['iterations']} steps.")
+    if response := outcome.response:
+        column, r2 = response["column"], response["r2_slda"]
+        print(f"The words predict {column!r} with a cross-validated R² of {r2:.2f}.")
     if outcome.labels_kept:
         print(f"Topics whose labels were carried over: {outcome.labels_kept}.")
     for sentence in outcome.labels_lost:
@@ -150,7 +150,7 @@ def print_outcome(outcome: "Outcome") -> None:
 
 def _print_reasons(fate: str, records: "list[LeftOut]") -> None:
     places: dict[str, list[str]] = defaultdict(list)
-    for record in records:
+    for record in sorted(records, key=lambda record: (record.file, record.row or 0)):
         places[record.reason].append(record.file + (f" row {record.row}" if record.row else ""))
     reasons = sorted(places.items(), key=lambda item: -len(item[1]))
     for reason, found in reasons[:10]:

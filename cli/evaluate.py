@@ -32,9 +32,10 @@ def evaluate(
     ] = 2,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
-    """Predict each period from its past, and see which topics survive a change of seed.
+    """Test how far an archive's model can be trusted.
 
-    The results are stored in the archive, for the page about the fit.
+    It predicts each period from its past, and sees which topics survive a change of seed. The
+    results are stored in the archive, for the page about the fit.
     """
     from rich.console import Console
 

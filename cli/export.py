@@ -28,7 +28,7 @@ def export(
         bool, typer.Option("--withhold-text", help="Keep the articles' text out of the export.")
     ] = False,
 ) -> None:
-    """Write the archive's tables as CSV for R, pandas and spreadsheets, or a static site."""
+    """Write CSV tables for R and pandas, or a static site."""
     with importing():
         from chronotopic.modeling.storage.export import export_tables
 
@@ -40,7 +40,7 @@ def export(
 
         with progress_bars() as progress:
             publish(db, site, progress, withhold_text=withhold_text)
-        print(f"Wrote a static site to {site}.")
+        print(f"Wrote a static site to {site}; open {site / 'index.html'}.")
     if directory or texts or curves or not site:
         directory = directory or Path("chronotopic-tables")
         with progress_bars() as progress:

@@ -12,11 +12,16 @@ from chronotopic.cli.progress import progress_bars
 
 def harvest(
     issn: Annotated[
-        list[str] | None, typer.Option(help="A journal, such as 0036-8075 for Science.")
+        list[str] | None,
+        typer.Option(metavar="ISSN", help="A journal, such as 0036-8075 for Science."),
     ] = None,
     filters: Annotated[
         list[str] | None,
-        typer.Option("--filter", help="Any OpenAlex filter, such as publication_year:>1999."),
+        typer.Option(
+            "--filter",
+            metavar="FILTER",
+            help="Any OpenAlex filter, such as publication_year:>1999.",
+        ),
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path(
         "openalex.jsonl"
@@ -25,10 +30,10 @@ def harvest(
         bool, typer.Option("--replace", help="Start afresh, and overwrite the file at the end.")
     ] = False,
     api_url: Annotated[
-        str, typer.Option(envvar="OPENALEX_API_URL", help="Where the service is.")
+        str, typer.Option(envvar="OPENALEX_API_URL", metavar="URL", help="Where the service is.")
     ] = "https://api.openalex.org",
 ) -> None:
-    """Download titles and abstracts from OpenAlex, with the key in OPENALEX_API_KEY.
+    """Download titles and abstracts from OpenAlex. The key goes in OPENALEX_API_KEY.
 
     Run the same command again to resume after an interruption or a spent daily allowance.
     """

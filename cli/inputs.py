@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Files = Annotated[
     list[Path],
-    typer.Argument(metavar="FILE...", help="Files, folders and zips of articles, in any mix."),
+    typer.Argument(metavar="FILE", help="Files, folders and zips of articles, in any mix."),
 ]
 
 
@@ -27,16 +27,12 @@ class Inputs:
     text: TextOptions
 
 
-def _reading(text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="Reading", **settings)
+def _option(text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, **settings)
 
 
 def _column(holds: str, *names: str) -> Any:
-    return _reading(f"The column of {holds}.", *names, metavar="NAME")
-
-
-def _counting(text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="Words", **settings)
+    return _option(f"The column of {holds}.", *names, metavar="NAME")
 
 
 def _split(values: list[str] | None) -> tuple[str, ...]:
@@ -73,37 +69,46 @@ def _inputs(
     url_column: Annotated[str | None, _column("links to the source")] = None,
     where: Annotated[
         list[str] | None,
-        _reading("Keep only such records: language=en, year>=1900.", metavar="CONDITION"),
+        _option("Keep only such records: language=en, year>=1900.", metavar="CONDITION"),
     ] = None,
     day_first: Annotated[
-        bool | None, _reading("How to read 01/02/2024.", "--day-first/--month-first")
+        bool | None, _option("How to read 01/02/2024.", "--day-first/--month-first")
     ] = None,
     first_year: Annotated[
         int | None,
-        _reading("The earliest year: dates two-digit years and dtm slices.", min=1, max=2999),
+        _option(
+            "The earliest year: dates two-digit years and dtm slices.",
+            metavar="YEAR",
+            min=1,
+            max=2999,
+        ),
     ] = None,
-    undated: Annotated[bool, _reading("Ignore all dates.", "--undated")] = False,
+    undated: Annotated[bool, _option("Ignore all dates.", "--undated")] = False,
     encoding: Annotated[
-        str | None, _reading("The files' encoding, if it is misjudged.", metavar="NAME")
+        str | None, _option("The files' encoding, if it is misjudged.", metavar="NAME")
     ] = None,
     language: Annotated[
         list[str] | None,
-        _counting("Stop lists to use, as en,fr or none. Default: as detected.", metavar="CODES"),
+        _option("Stop lists to use, as en,fr or none. Default: as detected.", metavar="CODES"),
     ] = None,
     stop_words: Annotated[
-        list[str] | None, _counting("More words to leave out.", metavar="FILE_OR_WORDS")
+        list[str] | None, _option("More words to leave out.", metavar="FILE_OR_WORDS")
     ] = None,
     keep_words: Annotated[
-        list[str] | None, _counting("Words to model in any case.", metavar="FILE_OR_WORDS")
+        list[str] | None, _option("Words to model in any case.", metavar="FILE_OR_WORDS")
     ] = None,
     min_documents: Annotated[
-        int | None, _counting("Leave out words in fewer texts. Default: 2 to 10, by size.", min=1)
+        int | None,
+        _option("Leave out words in fewer texts. Default: 2 to 10, by size.", metavar="N", min=1),
     ] = None,
     max_share: Annotated[
-        float | None, _counting("Leave out words in a larger share of texts.", min=0.001, max=1)
+        float | None,
+        _option("Leave out words in a larger share of texts.", metavar="X", min=0.001, max=1),
     ] = None,
-    max_words: Annotated[int, _counting("The largest vocabulary.", min=1)] = TextOptions.max_words,
-    phrases: Annotated[bool, _counting('Treat pairs such as "cell cycle" as one term.')] = True,
+    max_words: Annotated[
+        int, _option("The largest vocabulary.", metavar="N", min=1)
+    ] = TextOptions.max_words,
+    phrases: Annotated[bool, _option('Treat pairs such as "cell cycle" as one term.')] = True,
 ) -> Inputs:
     from chronotopic.modeling.readers import ReadOptions
 

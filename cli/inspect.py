@@ -22,7 +22,7 @@ def inspect(
         bool, typer.Option("--words", help="Count the words too, and show the vocabulary.")
     ] = False,
 ) -> None:
-    """Say what is in some files, which columns would be used and what would be left out."""
+    """Say how some files would be read, and what would be left out."""
     from chronotopic.modeling.readers import read_corpus
     from chronotopic.modeling.readers.summary import summarise
 

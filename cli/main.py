@@ -9,7 +9,12 @@ import typer
 from chronotopic.cli import build, demo, evaluate, export, harvest, inspect, labels, serve
 from chronotopic.modeling.errors import InputError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # In 80 columns, Rich's tables cut the names of options short.
+)
 
 
 def _show_version(asked: bool) -> None:

@@ -10,8 +10,13 @@ from chronotopic.cli.options import DEFAULT_DB, Db
 from chronotopic.cli.startup import importing
 from chronotopic.modeling.errors import InputError
 
-Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for every network.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")]
+Host = Annotated[
+    str,
+    typer.Option(metavar="ADDRESS", help="The address to listen on; 0.0.0.0 for every network."),
+]
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 picks a free one.")
+]
 
 
 def serve(
@@ -19,12 +24,17 @@ def serve(
     host: Host = "127.0.0.1",
     port: Port = 8000,
     root_path: Annotated[
-        str, typer.Option(help="The path under which a proxy shows the site, such as /archive.")
+        str,
+        typer.Option(
+            metavar="PATH", help="The path under which a proxy shows the site, such as /archive."
+        ),
     ] = "",
     withhold_text: Annotated[
         bool, typer.Option("--withhold-text", help="Show no article's text, not even a snippet.")
     ] = False,
-    workers: Annotated[int, typer.Option(min=1, help="Processes; at most one a core.")] = 1,
+    workers: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Processes; at most one a core.")
+    ] = 1,
 ) -> None:
     """Serve an archive's site and API. A rebuild is followed without a restart."""
     run_site(db, host, port, root_path=root_path, withhold_text=withhold_text, workers=workers)

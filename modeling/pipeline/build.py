@@ -36,6 +36,7 @@ class Outcome:
     location: Location
     topics: int
     report: reports.Fit
+    response: reports.Response | None
     left_out: list[LeftOut]
     unmodelled: list[LeftOut]
     labels_kept: int
@@ -109,6 +110,7 @@ def build_archive(
         location=target.location,
         topics=fit.topics,
         report=report,
+        response=analyses.response,
         left_out=corpus.left_out,
         unmodelled=unmodelled,
         labels_kept=len(labels),
