@@ -20,13 +20,14 @@ from chronotopic.app.queries.shapes import Listing, Paging, Shape, Text
 from chronotopic.app.queries.tally import Tally, tally
 from chronotopic.app.queries.topics import TopicSummary, find_topic, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
-from chronotopic.app.queries.vocabulary import near_spellings, vocabulary
+from chronotopic.app.queries.vocabulary import absence, vocabulary
 from chronotopic.app.queries.word import uses
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.search import search
 from chronotopic.modeling.storage.terms import matches, parse, terms
 
+_NO_SLIP = 10  # A word in so many articles was left out for being common, and not misspelt.
 _SNIPPET, _LEAD_IN = 260, 80
 _SCANNED = (2_000, 16_000, None)  # Most first hits come early, and folding a whole book is slow.
 _VENUES = select(tables.venues.c.name, tables.venues.c.id)
@@ -144,9 +145,10 @@ def leads(s: Snapshot, query: str) -> Leads:
         fit = np.exp(np.log(totals / totals.sum(axis=1, keepdims=True) + 1e-6).mean(axis=0))
         best = [k for k in largest(fit, 3).tolist() if k in topics and fit[k] >= fit.max() / 4]
         named = [topics[k] for k in best] + [t for t in named if t.id not in best]
+    absent = [absence(s, word) for word in typed if word not in words]
     return Leads(
         words=words,
         topics=named[:3],
         authors=list_authors(s, AuthorFilter(q=query, limit=3)).items if terms(query) else [],
-        respellings=[w for word in typed if word not in words for w in near_spellings(s, word)[:3]],
+        respellings=[w for a in absent if a.documents < _NO_SLIP for w in a.near[:3]],
     )

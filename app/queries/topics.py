@@ -17,6 +17,7 @@ Floats = NDArray[np.floating[Any]]
 
 _WORDS = 10
 _LEAST_PART = 0.02
+_THIN = 10  # The articles at which a period is half believed.
 _SHOWN = select(tables.topics).where(~tables.topics.c.hidden).order_by(tables.topics.c.id)
 _TOP_WORDS = (
     select(tables.top_words.c.word, tables.top_words.c.probability)
@@ -45,7 +46,7 @@ class TopicSummary(Topic):
     shares: list[float | None]
     """Its share in each of the archive's `periods`; null where a period has no articles."""
     peak: str | None
-    """The period in which its share is highest."""
+    """The period in which its share is highest, discounting those with few articles."""
     centre: float | None
     """The mean date of its curve of shares: low for an early topic, high for a late one."""
 
@@ -108,6 +109,14 @@ def pooled(values: Floats, weights: Sequence[float] | NDArray[Any], bins: list[P
     return np.asarray(sums / np.where(totals > 0, totals, np.nan))
 
 
+def peak(values: Floats, bins: list[Period]) -> str:
+    """The bin of highest value, with each pulled towards the usual one if it has few articles."""
+    articles = np.array([period.modelled for period in bins])
+    values = np.nan_to_num(values)
+    excess = (values - np.average(values, weights=articles)) * articles / (articles + _THIN)
+    return bins[int(np.where(articles > 0, excess, -np.inf).argmax())].label
+
+
 def known(values: Floats) -> list[float | None]:
     """JSON has no NaN."""
     return [None if value != value else value for value in values.tolist()]
@@ -150,10 +159,10 @@ def summaries(s: Snapshot) -> dict[int, TopicSummary]:
 
     def summary(topic: Topic) -> TopicSummary:
         curve, fine, bins = shares(s)[0, topic.id], periods(s), eras(s)
-        peak = centre = None
+        height = centre = None
         if fine:
             coarse = np.nan_to_num(pooled(curve, [p.modelled for p in fine], bins))
-            peak = bins[int(coarse.argmax())].label
+            height = peak(coarse, bins)
             centre = np.average([(p.start + p.end) / 2 for p in bins], weights=coarse + 1e-12)
         return TopicSummary(
             id=topic.id,
@@ -161,7 +170,7 @@ def summaries(s: Snapshot) -> dict[int, TopicSummary]:
             share=topic_rows(s)[topic.id].share,
             words=leading_words(s, topic.id, tables.ALL_SLICES),
             shares=known(curve) if fine else [],
-            peak=peak,
+            peak=height,
             centre=centre,
         )
 

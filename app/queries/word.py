@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, select
 from chronotopic.app.queries.articles import proportions
 from chronotopic.app.queries.periods import eras, periods
 from chronotopic.app.queries.shapes import NotFoundError, Shape
-from chronotopic.app.queries.topics import Floats, Topic, known, pooled, shown_topics
+from chronotopic.app.queries.topics import Floats, Topic, known, peak, pooled, shown_topics
 from chronotopic.app.queries.vocabulary import (
     Absence,
     absence,
@@ -45,7 +45,7 @@ class WordTopic(Topic):
     shares: list[float | None]
     """The same in each of `periods`; null where the word is not used."""
     peak: str | None
-    """The period in which the topic uses it most."""
+    """The period in which the topic uses it most, discounting those with few articles."""
 
 
 class Word(Shape):
@@ -97,13 +97,13 @@ def word_detail(s: Snapshot, typed: str) -> Word:
 
     def topic(k: int) -> WordTopic:
         by_slice = divided[k] / np.where(counts > 0, counts, np.nan)
-        peak = None
+        height = None
         if fine:
             tokens = np.array([p.tokens for p in fine])
             rates = pooled(divided[k] / np.maximum(tokens, 1), tokens, bins)
-            peak = bins[int(np.nan_to_num(rates).argmax())].label
+            height = peak(rates, bins)
         curve = known(by_slice) if fine else []
-        return WordTopic(id=k, name=shown[k].name, share=overall[k], shares=curve, peak=peak)
+        return WordTopic(id=k, name=shown[k].name, share=overall[k], shares=curve, peak=height)
 
     return Word(
         word=word,

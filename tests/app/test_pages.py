@@ -12,6 +12,7 @@ from lxml import etree, html
 from sites import ODD, Site, targets, words_of
 
 from chronotopic.modeling.storage.labels import Label, edit_labels
+from chronotopic.modeling.text.options import TextOptions
 
 
 def table(site, path, name, **params):
@@ -228,3 +229,27 @@ def test_odd_ids_and_words_and_long_texts(site_of):
     rest = [site.json("/api/documents/d022/marks", part=n + 1) for n in range(1, first["parts"])]
     assert rest
     assert "".join(part["text"] for part in [first, *rest]) == records[-2]["text"]
+
+
+def test_one_article_makes_no_peak(site_of):
+    """Biology is all of 1870's one article, and three quarters of 1882's forty."""
+    biology, astronomy = (toy(count=160)[n::2] for n in (0, 1))
+    years = [(biology[:1], 1870), (biology[1:11] + astronomy[:30], 1881)]
+    years += [(biology[11:41] + astronomy[30:40], 1882)]
+    site = site_of([{**r, "year": year} for some, year in years for r in some], slice_width=1)
+    peaks = {t["words"][0] in BIOLOGY: t["peak"] for t in site.json("/api/topics")["items"]}
+    assert peaks == {True: "1882", False: "1881"}
+
+
+def test_a_response_that_words_cannot_predict_is_said_to_be_so(sqlite_site, site_of):
+    noise = random.Random(0)
+    site = site_of([{**r, "prize": noise.random()} for r in toy(count=60)], response="prize")
+    assert "no better than guessing" in site.ok("/response").text
+    assert "no better than guessing" not in sqlite_site.ok("/response").text
+
+
+def test_a_slip_is_respelled_and_a_word_too_common_to_model_is_not(site_of):
+    records = [{**r, "text": f"{r['text']} genes"} for r in toy()]
+    site = site_of(records, text=TextOptions(stop_words=("genes",)))
+    assert "Near spellings" in site.ok("/documents", q="genne").text
+    assert "Near spellings" not in site.ok("/documents", q="genes").text

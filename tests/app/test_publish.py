@@ -3,7 +3,7 @@ from urllib.parse import unquote, urldefrag
 import pytest
 from archives import build_records, toy
 from lxml import html
-from sites import targets, words_of
+from sites import Site, targets, words_of
 
 from chronotopic.app.publish import publish
 from chronotopic.modeling.errors import InputError
@@ -39,6 +39,25 @@ def test_the_site_has_every_article_no_broken_link_and_nothing_that_needs_a_serv
     assert titles >= {record["title"] for record in toy()} | {"1882", "A. Hunter", "gene"}
     assert "No. 20" in (tmp_path / "site/documents/d020.article.bib").read_text("utf-8")
     assert "Quite so" in (tmp_path / "site/documents/d020.html").read_text("utf-8")
+
+
+def test_each_json_file_is_the_apis_own_reply(db, tmp_path):
+    publish(db, tmp_path)
+    with Site(db) as site:
+        for name in ("documents", "documents/d020", "words/gene", "years/1882", "topics/0"):
+            assert (tmp_path / f"api/{name}.json").read_text("utf-8") == site.ok(
+                f"/api/{name}"
+            ).text
+
+
+def test_the_parts_of_a_long_text_share_one_json_file(tmp_path):
+    records = toy()
+    records[0]["text"] = "cell gene " * 9_000
+    build_records(records, str(tmp_path / "long.db"))
+    publish(tmp_path / "long.db", tmp_path / "site")
+    second = (tmp_path / "site/documents/d000.part-2.html").read_text("utf-8")
+    assert 'href="../api/documents/d000.json"' in second
+    assert [file.name for file in tmp_path.glob("site/api/documents/d000*")] == ["d000.json"]
 
 
 def test_a_new_export_replaces_the_old_but_keeps_the_owners_files(db, tmp_path):

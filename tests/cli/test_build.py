@@ -101,7 +101,8 @@ def test_a_response_is_predicted_even_where_it_is_blank(folder):
     records = journal()
     records[1]["citations"] = None
     write_records(records, folder / "annals.jsonl")
-    assert run("build", "annals.jsonl", "--topics", 3, "--response", "citations").status == 0
+    result = run("build", "annals.jsonl", "--topics", 3, "--response", "citations")
+    assert "predict 'citations' with a cross-validated R² of" in result.out
     blank = rows("chronotopic.db", "SELECT response, prediction FROM documents WHERE id = '1780-1'")
     assert blank == [(None, pytest.approx(11, abs=2))]
     [(body,)] = rows("chronotopic.db", "SELECT body FROM reports WHERE name = 'response'")
