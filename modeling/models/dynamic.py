@@ -122,7 +122,7 @@ def steps(
         fit.counts, counts = counts, fit.counts  # The last step's make room for those run ahead.
 
         def lead(new: Floats, old: Floats) -> Floats:
-            return ones @ ahead(new, old if momentum else new, _MOMENTUM, out=old)
+            return np.asarray(ones @ ahead(new, old if momentum else new, _MOMENTUM, out=old))
 
         sizes = np.array(list(threads.map(lead, zip(fit.counts, counts, strict=True))))
         evidence = Evidence(counts, (sizes / fit.zeta)[:, None], level)

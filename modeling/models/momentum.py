@@ -8,8 +8,8 @@ from chronotopic.modeling.models.simd import LANES, Floats, kernel, load, maximu
 def ahead(new: Floats, old: Floats, momentum: float = 0.9, out: Floats | None = None) -> Floats:
     """Never less than half of `new`. All arrays are contiguous and padded; `out` may be `old`."""
     out = np.empty_like(new) if out is None else out
-    rows = (array.reshape(-1, LANES) for array in (new, old, out))
-    _ahead(*rows, np.float32(momentum))  # type: ignore[call-arg]
+    rows = -1, LANES
+    _ahead(new.reshape(rows), old.reshape(rows), out.reshape(rows), np.float32(momentum))
     return out
 
 

@@ -1,6 +1,6 @@
 """What an archive's words say about one of its columns, by supervised LDA."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,7 @@ def explain_response(
     predictions, baseline = np.full(len(y), np.nan), np.empty(len(rows))
     with hire() as workers:
         # Whole fits share the cores better than the steps of one do.
-        same = {"random_state": seed, "n_jobs": -(-workers.size // (_FOLDS + 2))}
+        same: dict[str, Any] = {"random_state": seed, "n_jobs": -(-workers.size // (_FOLDS + 2))}
         models = [LDA(topics, **same), *(SLDA(topics, **same) for _ in range(_FOLDS + 1))]
         parts = [rows, rows, *(rows[train] for train, _ in folds)]
         progress(_STAGE, 0, len(models))
