@@ -6,7 +6,10 @@ starts from whichever LDA predicted the period before better, so that it differs
 rival by time and not by luck.
 """
 
-from typing import Any, TypedDict
+from collections.abc import Iterable, Iterator
+from copy import copy
+from itertools import pairwise
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +17,14 @@ from scipy.sparse import csr_array
 
 from chronotopic.modeling import DTM, LDA
 from chronotopic.modeling.evaluation.completion import log_likelihoods
+from chronotopic.modeling.models.workers import hire
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.slices import Slices, Times, Unit
 
 _MOST_PERIODS = 50
 _BUDGET = 9.0  # The pasts of all periods may add up to this many archives.
-_DECAYS = 0.0, 0.25, 0.5, 0.75
+_DECAYS = 0.0, 0.25, 0.5, 0.75, 1.0
+_HANDICAP = 1.02  # The last period's LDA lacks the older articles, which the DTM will add.
 _CROWD = 2_000  # Articles in a slice that halve them.
 _WIDTHS: dict[Unit, tuple[int, ...]] = {
     "year": (2, 5, 10, 20, 25, 50, 100, 200, 500),
@@ -76,6 +81,58 @@ def _outlook(components: NDArray[Any], tokens: NDArray[Any], latest: int) -> NDA
     return np.tensordot(weights, components.transpose(0, 2, 1), 1).T
 
 
+class _Step(NamedTuple):
+    """A period, and what was known before it. `latest` are the past's rows from its last period."""
+
+    period: int
+    held: csr_array
+    past: csr_array
+    times: Times
+    latest: NDArray[np.intp]
+
+
+def _steps(X: csr_array, times: Times, periods: Slices, min_documents: int) -> Iterator[_Step]:
+    order = np.argsort(times, kind="stable")
+    X, times = X[order], times[order]
+    located = periods.locate(times)
+    arrivals = _arrivals(X, located, min_documents)
+    # The vocabulary only ever grows at its end.
+    X = X[:, np.argsort(arrivals, kind="stable")].sorted_indices()
+    occupied = np.unique(located[np.diff(X.indptr) > 0])
+    for last, period in pairwise(occupied[1:]):
+        known = X[
+            : np.searchsorted(located, period, "right"), : np.count_nonzero(arrivals < period)
+        ]
+        worded = np.flatnonzero(np.diff(known.indptr))
+        past, present = np.split(worded, [np.searchsorted(located[worded], period)])
+        latest = np.flatnonzero(located[past] == last)
+        if len(latest) and len(present):
+            yield _Step(period, known[present], known[past], times[past], latest)
+
+
+def _perplexities(held: csr_array, tables: list[NDArray[Any]], seed: int) -> list[float]:
+    return list(np.exp(-log_likelihoods(held, tables, seed) / held.sum()).tolist())
+
+
+def _rivals(
+    steps: Iterable[_Step], topics: int, seed: int
+) -> Iterator[tuple[_Step, LDA, float, float]]:
+    """Each step with the DTM's start, and the perplexities of LDA on all the past and the last."""
+    lda_all, lda_last = LDA(topics, random_state=seed), LDA(topics, random_state=seed)
+    at_cold_start, start = 0, lda_all
+    for step in steps:
+        # A warm start alone would keep the poor topics of the first few articles for ever.
+        warm = len(step.times) < 2 * at_cold_start
+        at_cold_start = at_cold_start if warm else len(step.times)
+        lda_all.set_params(warm_start=warm).fit_topics(step.past)
+        lda_last.fit_topics(step.past[step.latest])
+        on_all, on_last = _perplexities(
+            step.held, [lda_all.components_, lda_last.components_], seed
+        )
+        yield step, copy(start), on_all, on_last
+        start = lda_last if on_last < _HANDICAP * on_all else lda_all
+
+
 def forecast(
     X: csr_array,
     times: Times,
@@ -92,51 +149,29 @@ def forecast(
     A word counts once `min_documents` earlier articles have it. Give the rule that chose the
     columns of `X`: a rarer word is among them only because later articles use it.
     """
-    order = np.argsort(times, kind="stable")
-    X, times = X[order], times[order]
-    located = periods.locate(times)
-    arrivals = _arrivals(X, located, min_documents)
-    X = X[:, np.argsort(arrivals, kind="stable")]  # The vocabulary only ever grows at its end.
-    occupied = np.unique(located[np.diff(X.indptr) > 0])
-    dtm = DTM(topics, slice_width=periods.width, slice_unit=periods.unit, drift=drift)
-    lda_all, lda_last = LDA(topics, random_state=seed), LDA(topics, random_state=seed)
-    scores: list[Forecast] = []
-    at_cold_start = 0
-    work = np.cumsum([X.indptr[np.searchsorted(located, t, "right")] for t in occupied])
-    for last, period, done in zip(occupied[1:], occupied[2:], work[1:], strict=False):
-        progress("Predicting each period from its past", done, work[-1])
-        known = X[:, : np.count_nonzero(arrivals < period)]
-        worded = np.diff(known.indptr) > 0
-        past, latest, present = (
-            np.flatnonzero(worded & rows)
-            for rows in (located < period, located == last, located == period)
+
+    def score(step: _Step, start: LDA, lda_all: float, lda_last: float) -> Forecast:
+        dtm = DTM(topics, slice_width=periods.width, slice_unit=periods.unit, drift=drift)
+        dtm.fit_topics(step.past, years=step.times, start=start)
+        tokens = np.bincount(dtm.slices_.locate(step.times), step.past.sum(axis=1))
+        outlook = _outlook(dtm.components_, tokens, len(step.latest))
+        return Forecast(
+            period=periods.labels[step.period],
+            start=float(periods.edges[step.period]),
+            stop=float(periods.edges[step.period + 1]),
+            documents=step.held.shape[0],
+            dtm=_perplexities(step.held, [outlook], seed)[0],
+            lda_all=lda_all,
+            lda_last=lda_last,
         )
-        if not len(latest) or not len(present):
-            continue
-        # A warm start alone would keep the poor topics of the first few articles for ever.
-        warm = len(past) < 2 * at_cold_start
-        at_cold_start = at_cold_start if warm else len(past)
-        lda_all.set_params(warm_start=warm).fit_topics(known[past])
-        lda_last.fit_topics(known[latest])
-        start = lda_last if scores and scores[-1]["lda_last"] < scores[-1]["lda_all"] else lda_all
-        dtm.fit_topics(known[past], years=times[past], start=start)
-        held = known[present]
-        tokens = np.bincount(dtm.slices_.locate(times[past]), known.sum(axis=1)[past])
-        tables = [
-            _outlook(dtm.components_, tokens, len(latest)),
-            lda_all.components_,
-            lda_last.components_,
-        ]
-        perplexity = np.exp(-log_likelihoods(held, tables, seed) / held.sum()).tolist()
-        scores.append(
-            Forecast(
-                period=periods.labels[period],
-                start=float(periods.edges[period]),
-                stop=float(periods.edges[period + 1]),
-                documents=len(present),
-                dtm=perplexity[0],
-                lda_all=perplexity[1],
-                lda_last=perplexity[2],
-            )
-        )
-    return scores
+
+    work = np.bincount(periods.locate(times), np.diff(X.indptr)).cumsum().cumsum()
+
+    def reported(steps: Iterable[_Step]) -> Iterator[_Step]:
+        for step in steps:
+            progress("Predicting each period from its past", work[step.period - 1], work[-1])
+            yield step
+
+    rivals = _rivals(reported(_steps(X, times, periods, min_documents)), topics, seed)
+    with hire(2) as workers:  # A period's DTM fills the gaps in the work of the next one's LDAs.
+        return list(workers.map(score, rivals))

@@ -47,7 +47,7 @@ def test_the_third_slice_is_scored_by_models_of_the_first_two():
 
     lda = LDA(3, random_state=0).fit(X[past])
     older, newer = DTM(3).fit(X[past], years=years[past], start=lda).components_
-    decays = np.array([0, 0.25, 0.5, 0.75]) / (1 + (60 / 2000) ** 2)
+    decays = np.array([0, 0.25, 0.5, 0.75, 1]) / (1 + (60 / 2000) ** 2)
     weight = np.mean(decays / (1 + decays))
     expected = {
         "dtm": by_hand(weight * older + (1 - weight) * newer),
