@@ -5,7 +5,7 @@ reply depends only on its address and the archive's edition, which together are 
 its ETag. A rebuild changes the edition, and so needs no restart.
 
 A reply is made in one visit to a thread, on an event loop of its own. So routes are `async` though
-they block: FastAPI would hand a plain function to further threads, at a fifth of a page's cost.
+they block: FastAPI would hand a plain function to further threads, at a millisecond or two.
 """
 
 import asyncio

@@ -172,7 +172,9 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2_000, 20_000])
     parser.add_argument("--seed", type=int, default=secrets.randbelow(1_000_000))
     parser.add_argument("--only", default="", help="a pattern, such as 'DTM|--site|serve'")
-    parser.add_argument("--limit", type=float, default=30, help="seconds before a command is ended")
+    parser.add_argument(
+        "--limit", type=float, default=600, help="seconds before a command is ended"
+    )
     options = parser.parse_args()
     multiprocessing.set_forkserver_preload(["benchmarks.scale", "chronotopic.modeling.pipeline"])
     table, chosen = defaultdict(list), jobs(options.only, options.limit)

@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 
 from chronotopic.modeling import DTM, LDA
 from chronotopic.modeling.evaluation.completion import log_likelihoods
+from chronotopic.modeling.models.sampling import sample_rows
 from chronotopic.modeling.models.workers import hire
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.slices import Slices, Times, Unit
@@ -122,9 +123,13 @@ def _rivals(
     at_cold_start, start = 0, lda_all
     for step in steps:
         # A warm start alone would keep the poor topics of the first few articles for ever.
-        warm = len(step.times) < 2 * at_cold_start
-        at_cold_start = at_cold_start if warm else len(step.times)
-        lda_all.set_params(warm_start=warm).fit_topics(step.past)
+        size, seen = len(step.times), 0
+        if size >= 2 * at_cold_start:
+            sample = sample_rows(step.past, np.ones(size, bool), seed)
+            lda_all.set_params(warm_start=False).fit_topics(step.past[sample])
+            at_cold_start, seen = size, len(sample)
+        if seen < size:
+            lda_all.set_params(warm_start=True).fit_topics(step.past)
         lda_last.fit_topics(step.past[step.latest])
         on_all, on_last = _perplexities(
             step.held, [lda_all.components_, lda_last.components_], seed
