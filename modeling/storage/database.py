@@ -6,7 +6,7 @@ the table `archive`, which every snapshot locks first.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
@@ -41,6 +41,10 @@ class Snapshot:
         self.connection = connection
         self.archive = edition.archive
         self._edition = edition
+
+    def close(self) -> None:
+        """Let go of the edition, or garbage that holds this snapshot would keep all its arrays."""
+        self._edition = _Edition(self.archive)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, kept until the archive changes. Keys must come from a bounded set."""
@@ -84,8 +88,12 @@ class Database:
     def snapshot(self) -> Iterator[Snapshot]:
         """Raises `UnavailableError` if there is no usable archive, or the database fails."""
         self._follow_file()
-        with self.location.explained(), self._engine.connect() as connection:
-            yield Snapshot(connection, self._begin(connection))
+        with (
+            self.location.explained(),
+            self._engine.connect() as connection,
+            closing(Snapshot(connection, self._begin(connection))) as snapshot,
+        ):
+            yield snapshot
 
     def close(self) -> None:
         self._engine.dispose()

@@ -1,6 +1,7 @@
 import signal
 import sqlite3
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -66,6 +67,18 @@ def test_an_archive_is_replaced_only_on_request(new_db):
     with pytest.raises(InputError):
         build_records([{"id": "a", "year": 1880, "text": "the"}], new_db, replace=True)
     assert contents(new_db) == before
+
+
+def test_an_ended_snapshot_does_not_keep_an_old_edition_in_memory(new_db):
+    build_records(toy(), new_db)
+    with closing(Database(new_db)) as database:
+        with database.snapshot() as ended:
+            roots = weakref.ref(ended.array("roots"))
+        with database.snapshot() as same:
+            assert same.array("roots") is roots()
+        edit_labels(new_db, {0: Label("Ours")})
+        with database.snapshot():
+            assert roots() is None
 
 
 def test_readers_see_one_whole_archive_or_the_other(new_db):
