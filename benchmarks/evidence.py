@@ -62,14 +62,14 @@ def timed(job: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, flo
 
 
 @app.command("forecast")
-def predict_the_future(corpora: Corpora = BOTH, topics: int = 20) -> None:
+def predict_the_future(corpora: Corpora = BOTH, topics: int = 20, seed: int = 0) -> None:
     """How often the DTM predicts a period best, and what the curve costs in fits."""
     for name in corpora:
         archive = Archive(**counted(name))
         model, one_fit = timed(archive.fit, topics)
         X, times, least = archive.X, archive.times, archive.min_documents
         periods = affordable_periods(X, times, model.slices_)
-        curve, seconds = timed(forecast, X, times, periods, topics, min_documents=least)
+        curve, seconds = timed(forecast, X, times, periods, topics, min_documents=least, seed=seed)
         scores = np.array([[row["dtm"], row["lda_all"], row["lda_last"]] for row in curve])
         print("| Period | Articles | DTM | LDA, all the past | LDA, last period |")
         for row, three in zip(curve, scores, strict=True):
