@@ -13,9 +13,9 @@ FOLDER = Path(__file__).parent
 WIDTH = 1200
 
 
-def shoot(page, name, top, height):
+def shoot(page, name, top, height, margin=24):
     """The page from the top of the given element."""
-    y = max(page.locator(top).evaluate("e => e.getBoundingClientRect().top + scrollY") - 24, 0)
+    y = max(page.locator(top).evaluate("e => e.getBoundingClientRect().top + scrollY") - margin, 0)
     clip = {"x": 0, "y": y, "width": WIDTH, "height": height}
     page.screenshot(path=FOLDER / f"{name}.webp", clip=clip, full_page=True, quality=80)
 
@@ -35,4 +35,4 @@ with server(sys.argv[1]) as (port, _), sync_playwright() as playwright:
     page.goto("/documents/jstor-101125")
     shoot(page, "article", ".lead-in .kicker", 1340)
     page.goto("/map")
-    shoot(page, "map", "#map", 770)
+    shoot(page, "map", "#map", 742, margin=10)
