@@ -81,7 +81,7 @@ class Location:
             options += " -c tcp_keepalives_idle=60 -c tcp_keepalives_interval=10"
         else:
             options += " -c default_transaction_read_only=on -c statement_timeout=30s -c jit=off"
-            # At a spinning disk's cost, a common word in titles is sought through all the texts.
+            # At the default of 4, the planner passes over the titles' index for common words.
             options += " -c random_page_cost=1.1"
         return create_engine(
             self.url,
