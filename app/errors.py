@@ -8,18 +8,18 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from chronotopic.app.links import route_path
-from chronotopic.app.queries.shapes import NotFoundError, Shape
+from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.templating import render
 from chronotopic.modeling.errors import InputError
 
 
-class Problem(Shape):
+class Problem(Schema):
     status: int
     message: str
     """One sentence for a person to read."""
 
 
-class Failure(Shape):
+class Failure(Schema):
     error: Problem
 
 

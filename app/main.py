@@ -16,7 +16,7 @@ from chronotopic.app import api, pages
 from chronotopic.app.errors import handle_errors
 from chronotopic.app.gateway import Gateway
 from chronotopic.app.links import Links
-from chronotopic.app.queries import articles, authors, placing, topics
+from chronotopic.app.queries import articles, authors, new_text, topics
 from chronotopic.app.templating import environment
 from chronotopic.modeling.storage.database import Database
 from chronotopic.modeling.storage.location import UnavailableError
@@ -50,7 +50,7 @@ def _warm_up(database: Database) -> None:
         topics.summaries(s)
         articles.proportions(s)
         authors.directory(s)
-        placing.warm_up(s)
+        new_text.warm_up(s)
     gc.set_threshold(20_000)  # A reply makes thousands of objects, and frees them itself.
     gc.freeze()  # Or each full collection would stall a reader, to walk all that is now loaded.
 

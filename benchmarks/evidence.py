@@ -16,10 +16,10 @@ from scipy.stats import rankdata, spearmanr
 
 from benchmarks.datasets import CORPORA, cached
 from chronotopic.modeling import DTM
+from chronotopic.modeling.analysis.influence import influences
 from chronotopic.modeling.evaluation.choice import choose_topics
 from chronotopic.modeling.evaluation.forecast import affordable_periods, forecast
-from chronotopic.modeling.models.base import proportions
-from chronotopic.modeling.models.influence import influences
+from chronotopic.modeling.models.core.base import proportions
 from chronotopic.modeling.progress import silent
 from chronotopic.modeling.readers import ReadOptions, read_corpus
 from chronotopic.modeling.text.counting import count_words

@@ -9,10 +9,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets import load
-from chronotopic.modeling.models.assignment import Shard, assign
-from chronotopic.modeling.models.chains import Chains, Evidence, smooth_block
-from chronotopic.modeling.models.collapsed import estimate
-from chronotopic.modeling.models.simd import pad
+from chronotopic.modeling.compute.simd import pad
+from chronotopic.modeling.models.core.e_step import Shard, assign
+from chronotopic.modeling.models.dtm.kalman import Chains, Evidence, smooth_block
+from chronotopic.modeling.models.lda.collapsed import estimate
 
 E_STEP_OPERATIONS = 17  # For each topic of each count, as written in the kernel.
 SMOOTHER_OPERATIONS = 65  # For each cell in a pass, with its `log` and `exp`.

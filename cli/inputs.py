@@ -42,7 +42,7 @@ def _split(values: list[str] | None) -> tuple[str, ...]:
 
 def _word_list(values: list[str] | None) -> tuple[str, ...]:
     """Each value is a file with a word or phrase on each line, or words apart by commas."""
-    from chronotopic.modeling.readers.files import on_disk
+    from chronotopic.modeling.readers.io.files import on_disk
 
     lines = []
     for value in values or ():

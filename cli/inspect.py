@@ -24,7 +24,7 @@ def inspect(
 ) -> None:
     """Say how some files would be read, and what would be left out."""
     from chronotopic.modeling.readers import read_corpus
-    from chronotopic.modeling.readers.summary import summarise
+    from chronotopic.modeling.readers.corpus.summary import summarise
 
     with read_corpus(files, inputs.reading) as corpus:
         summary = summarise(corpus)

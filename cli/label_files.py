@@ -4,8 +4,8 @@ from pathlib import Path
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.readers import ReadOptions
-from chronotopic.modeling.readers.files import on_disk
-from chronotopic.modeling.readers.tables import read_delimited
+from chronotopic.modeling.readers.formats.tables import read_delimited
+from chronotopic.modeling.readers.io.files import on_disk
 from chronotopic.modeling.storage.database import open_archive
 from chronotopic.modeling.storage.labels import Label
 from chronotopic.modeling.storage.spreadsheet import original, save_csv

@@ -11,16 +11,16 @@ from chronotopic.app.charts.bars import Bar, bars
 from chronotopic.app.charts.figure import Axis, Figure, marked, round_numbers
 from chronotopic.app.charts.palette import stylesheet
 from chronotopic.app.charts.series import Point, Series, curves
+from chronotopic.app.context import Context, RequestContext
 from chronotopic.app.pages.drawing import Drawing
 from chronotopic.app.pages.page import Page, stated
 from chronotopic.app.queries.articles import fetch, modelled
 from chronotopic.app.queries.fit import fit, left_out
 from chronotopic.app.queries.response import supervised
-from chronotopic.app.queries.shapes import LongPaging, NotFoundError
+from chronotopic.app.queries.schemas import LongPaging, NotFoundError
 from chronotopic.app.queries.topics import shown_topics, topic_count
 from chronotopic.app.queries.vocabulary import vocabulary
 from chronotopic.app.text import number, shortened
-from chronotopic.app.visit import Context, Visit
 
 router = APIRouter()
 
@@ -50,7 +50,7 @@ def _settings(settings: Mapping[str, JsonValue]) -> Iterator[tuple[str, str]]:
 
 
 @router.get("/fit")
-async def fit_page(v: Visit) -> Response:
+async def fit_page(v: RequestContext) -> Response:
     found = fit(v.snapshot)
     page = Page(v, "About the fit", ("fit",))
     if len(found.history) > 1:
@@ -70,13 +70,13 @@ async def fit_page(v: Visit) -> Response:
 
 
 @router.get("/fit/left-out")
-async def left_out_page(v: Visit, paging: Annotated[LongPaging, Query()]) -> Response:
+async def left_out_page(v: RequestContext, paging: Annotated[LongPaging, Query()]) -> Response:
     page = Page(v, "Records left out", ("fit", "left-out"), stated(paging))
     return page.respond("left_out.html", found=left_out(v.snapshot, paging), paging=paging)
 
 
 @router.get("/response")
-async def response_page(v: Visit) -> Response:
+async def response_page(v: RequestContext) -> Response:
     found = supervised(v.snapshot)
     page = Page(v, f"Predicting “{found.column}”", ("response",))
     mean = sum(t.share * t.coefficient for t in found.topics) / sum(t.share for t in found.topics)
@@ -117,14 +117,14 @@ def _examples(v: Context, paths: Iterable[str]) -> dict[str, str | None]:
 
 
 @router.get("/docs")
-async def api_docs(v: Visit) -> Response:
+async def api_docs(v: RequestContext) -> Response:
     page = Page(v, "JSON API", ("docs",), twin=("openapi.json",))
     spec = v.request.app.openapi()
     return page.respond("docs.html", spec=spec, examples=_examples(v, spec["paths"]))
 
 
 @router.get("/topics.css")
-async def topic_colours(v: Visit) -> Response:
+async def topic_colours(v: RequestContext) -> Response:
     return Response(stylesheet(range(topic_count(v.snapshot))), media_type="text/css")
 
 

@@ -9,19 +9,19 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field, ValidationError
 
 from chronotopic.app.citations import Citation
+from chronotopic.app.context import Context, RequestContext
 from chronotopic.app.gateway import MAX_ADDRESS
 from chronotopic.app.links import address
 from chronotopic.app.pages.drawing import Drawing, mix
 from chronotopic.app.pages.page import Page, stated
 from chronotopic.app.queries import document, search
 from chronotopic.app.queries.document import MARKED_TOPICS, Pair, PartChoice
+from chronotopic.app.queries.new_text import MAX_TEXT, NewText, place
 from chronotopic.app.queries.periods import slice_at
-from chronotopic.app.queries.placing import MAX_TEXT, NewText, place
+from chronotopic.app.queries.schemas import Text
 from chronotopic.app.queries.search import SearchFilter
-from chronotopic.app.queries.shapes import Text
 from chronotopic.app.queries.similar import SimilarFilter, similar
 from chronotopic.app.queries.topics import sorted_topics
-from chronotopic.app.visit import Context, Visit
 
 router = APIRouter()
 
@@ -37,7 +37,7 @@ class PastedText(NewText):
 
 
 @router.get("/documents")
-async def search_page(v: Visit, wanted: Annotated[SearchFilter, Query()]) -> Response:
+async def search_page(v: RequestContext, wanted: Annotated[SearchFilter, Query()]) -> Response:
     found = search.results(v.snapshot, wanted, v.withhold)
     query = stated(wanted)
     title = f"Search for “{wanted.q}”" if wanted.q else "Articles"
@@ -57,7 +57,7 @@ async def search_page(v: Visit, wanted: Annotated[SearchFilter, Query()]) -> Res
 
 
 @router.get("/documents/{id:name}")
-async def article(v: Visit, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
+async def article(v: RequestContext, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
     found = document.document_detail(v.snapshot, id, v.withhold)
     page = Page(v, found.title, ("documents", id), stated(view), data=found)
     page.citations["article"] = Citation(
@@ -81,7 +81,7 @@ async def article(v: Visit, id: Text, view: Annotated[ArticleView, Query()]) -> 
 
 
 @router.get("/compare")
-async def compare(v: Visit, pair: Annotated[Pair, Query()]) -> Response:
+async def compare(v: RequestContext, pair: Annotated[Pair, Query()]) -> Response:
     found = document.compare(v.snapshot, pair, v.withhold)
     page = Page(v, f"“{found.a.title}” and “{found.b.title}”", ("compare",), stated(pair))
     sides = {"a": found.a, "b": found.b}
@@ -118,7 +118,7 @@ def _placed(v: Context, new: PastedText) -> Response:
 
 
 @router.get("/place")
-async def place_from_address(v: Visit, new: Annotated[PastedText, Query()]) -> Response:
+async def place_from_address(v: RequestContext, new: Annotated[PastedText, Query()]) -> Response:
     return _placed(v, new)
 
 
@@ -132,5 +132,7 @@ async def _pasted(request: Request) -> PastedText:
 
 
 @router.post("/place")
-async def place_from_form(v: Visit, new: Annotated[PastedText, Depends(_pasted)]) -> Response:
+async def place_from_form(
+    v: RequestContext, new: Annotated[PastedText, Depends(_pasted)]
+) -> Response:
     return _placed(v, new)

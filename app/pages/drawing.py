@@ -13,10 +13,11 @@ from chronotopic.app.charts.bars import Bar, bars
 from chronotopic.app.charts.figure import Axis, Figure, marked, round_numbers
 from chronotopic.app.charts.series import Point, Series
 from chronotopic.app.charts.stack import stack
+from chronotopic.app.context import Context
 from chronotopic.app.links import address
 from chronotopic.app.queries.fit import Forecast
+from chronotopic.app.queries.new_text import Placement
 from chronotopic.app.queries.periods import TIME_DIGITS, Period, Years, chart_bins, eras, periods
-from chronotopic.app.queries.placing import Placement
 from chronotopic.app.queries.similar import Counterpart
 from chronotopic.app.queries.tally import Tally
 from chronotopic.app.queries.topic import TopicDetail
@@ -25,7 +26,6 @@ from chronotopic.app.queries.trends import Trends
 from chronotopic.app.queries.word import Word
 from chronotopic.app.queries.years import year_counts
 from chronotopic.app.text import counted, number
-from chronotopic.app.visit import Context
 
 Opener = Callable[[Period], str | None]
 

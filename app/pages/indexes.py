@@ -4,18 +4,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from chronotopic.app.context import RequestContext
 from chronotopic.app.pages.drawing import Drawing, mix
 from chronotopic.app.pages.page import Page, stated
 from chronotopic.app.queries.authors import AuthorFilter, author_detail, list_authors
-from chronotopic.app.queries.shapes import Paging, Text
+from chronotopic.app.queries.schemas import Paging, Text
 from chronotopic.app.queries.years import dated_years, year_detail
-from chronotopic.app.visit import Visit
 
 router = APIRouter()
 
 
 @router.get("/years")
-async def years(v: Visit) -> Response:
+async def years(v: RequestContext) -> Response:
     found = dated_years(v.snapshot)
     page = Page(v, "Years", ("years",))
     counts = [period.documents for period in v.archive.periods]
@@ -24,20 +24,20 @@ async def years(v: Visit) -> Response:
 
 
 @router.get("/years/{year}")
-async def year(v: Visit, year: int, paging: Annotated[Paging, Query()]) -> Response:
+async def year(v: RequestContext, year: int, paging: Annotated[Paging, Query()]) -> Response:
     found = year_detail(v.snapshot, year, paging)
     page = Page(v, f"The year {year}", ("years", year), stated(paging), data=found)
     return page.respond("year.html", year=found, paging=paging)
 
 
 @router.get("/authors")
-async def authors(v: Visit, wanted: Annotated[AuthorFilter, Query()]) -> Response:
+async def authors(v: RequestContext, wanted: Annotated[AuthorFilter, Query()]) -> Response:
     page = Page(v, "Authors", ("authors",), stated(wanted))
     return page.respond("authors.html", found=list_authors(v.snapshot, wanted), wanted=wanted)
 
 
 @router.get("/authors/{name:name}")
-async def author(v: Visit, name: Text, paging: Annotated[Paging, Query()]) -> Response:
+async def author(v: RequestContext, name: Text, paging: Annotated[Paging, Query()]) -> Response:
     found = author_detail(v.snapshot, name, paging)
     page = Page(v, name, ("authors", name), stated(paging), data=found)
     if found.histogram:

@@ -13,15 +13,15 @@ from fastapi.responses import HTMLResponse
 
 from chronotopic.app.charts.figure import Figure
 from chronotopic.app.citations import Citation
+from chronotopic.app.context import Context
 from chronotopic.app.links import address
-from chronotopic.app.queries.shapes import NotFoundError, Shape
+from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.templating import render
 from chronotopic.app.text import printable
-from chronotopic.app.visit import Context
 from chronotopic.modeling.storage.spreadsheet import csv_text
 
 
-def stated(*choices: Shape) -> dict[str, Any]:
+def stated(*choices: Schema) -> dict[str, Any]:
     """The query parameters that give these choices."""
     fields = {k: v for c in choices for k, v in c.model_dump(exclude_defaults=True).items()}
     return {k: ",".join(v) if isinstance(v, list) else v for k, v in fields.items()}
@@ -40,7 +40,7 @@ class Page:
         path: Sequence[Any],
         query: Mapping[str, Any] | None = None,
         twin: Sequence[Any] | None = None,
-        data: Shape | None = None,
+        data: Schema | None = None,
     ) -> None:
         self.visit, self.title, self.path, self.query = visit, title, path, dict(query or {})
         self._twin = ("api", *path) if twin is None else twin

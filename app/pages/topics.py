@@ -8,23 +8,23 @@ from fastapi import APIRouter, Query, Response
 from chronotopic.app.charts import network
 from chronotopic.app.charts.bars import Bar, bars
 from chronotopic.app.charts.figure import Figure
+from chronotopic.app.context import Context, RequestContext
 from chronotopic.app.pages.drawing import Drawing, bounds
 from chronotopic.app.pages.page import Page, stated
 from chronotopic.app.queries.graph import EdgeChoice, graph
 from chronotopic.app.queries.periods import TIME_DIGITS
+from chronotopic.app.queries.schemas import MAX_QUERY, Schema, Text
 from chronotopic.app.queries.search import SearchFilter, results
-from chronotopic.app.queries.shapes import MAX_QUERY, Shape, Text
 from chronotopic.app.queries.topic import TopicChoice, TopicDetail, topic_detail
 from chronotopic.app.queries.topics import sorted_topics
 from chronotopic.app.queries.trends import Trends, WordChoice, trends
 from chronotopic.app.queries.word import UnknownWordError, Word, word_detail
 from chronotopic.app.text import shortened
-from chronotopic.app.visit import Context, Visit
 
 router = APIRouter()
 
 
-class CardOrder(Shape):
+class CardOrder(Schema):
     sort: Literal["share", "time", "name"] = "share"
 
 
@@ -33,7 +33,7 @@ class TopicView(TopicChoice, WordChoice):
 
 
 @router.get("/")
-async def overview(v: Visit, order: Annotated[CardOrder, Query()]) -> Response:
+async def overview(v: RequestContext, order: Annotated[CardOrder, Query()]) -> Response:
     topics = sorted_topics(v.snapshot, order.sort)
     page = Page(v, v.archive.title, (), stated(order), twin=("api", "topics"))
     sparks = {}
@@ -60,7 +60,7 @@ def _trend_figures(v: Context, id: int, choice: WordChoice) -> tuple[Trends, dic
 
 
 @router.get("/topics/{id}")
-async def topic(v: Visit, id: int, view: Annotated[TopicView, Query()]) -> Response:
+async def topic(v: RequestContext, id: int, view: Annotated[TopicView, Query()]) -> Response:
     found = topic_detail(v.snapshot, id, view)
     title = f"{found.name}, {found.period.label}" if found.period else found.name
     page = Page(v, title, ("topics", id), stated(view))
@@ -83,7 +83,7 @@ async def topic(v: Visit, id: int, view: Annotated[TopicView, Query()]) -> Respo
 
 
 @router.get("/map")
-async def topic_map(v: Visit, choice: Annotated[EdgeChoice, Query()]) -> Response:
+async def topic_map(v: RequestContext, choice: Annotated[EdgeChoice, Query()]) -> Response:
     found = graph(v.snapshot, choice)
     page = Page(v, "Map of topics", ("map",), stated(choice), twin=("api", "graph"))
     nodes = [
@@ -105,7 +105,7 @@ async def topic_map(v: Visit, choice: Annotated[EdgeChoice, Query()]) -> Respons
 
 
 @router.get("/words/{word:name}")
-async def word(v: Visit, word: Text) -> Response:
+async def word(v: RequestContext, word: Text) -> Response:
     try:
         found, status = word_detail(v.snapshot, word), 200
     except UnknownWordError as error:

@@ -5,14 +5,14 @@ from typing import Any
 from sqlalchemy import func, select
 
 from chronotopic.app.queries.periods import Period, periods
-from chronotopic.app.queries.shapes import Shape
+from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import shown_topics
 from chronotopic.app.queries.years import year_counts
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
 
-class Archive(Shape):
+class Archive(Schema):
     title: str
     description: str
     fit: str

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Row, bindparam, select
 
-from chronotopic.app.queries.shapes import NotFoundError, Shape
+from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.queries.topics import Floats, Topic, shown_topics
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
@@ -19,7 +19,7 @@ _COLUMNS = [str(column.name) for column in tables.documents.c]
 _BY_ID = select(tables.documents).filter_by(id=bindparam("id"))
 
 
-class Article(Shape):
+class Article(Schema):
     id: str
     title: str
     year: int | None

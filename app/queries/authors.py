@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.articles import Article, Numbers, fetch, mean_mix
-from chronotopic.app.queries.shapes import Limit, Listing, NotFoundError, Paging, Shape, Text
+from chronotopic.app.queries.schemas import Limit, Listing, NotFoundError, Paging, Schema, Text
 from chronotopic.app.queries.tally import Tally, tally
 from chronotopic.app.queries.topics import TopicPart, parts
 from chronotopic.modeling.errors import InputError
@@ -24,7 +24,7 @@ _WORKS = select(tables.authorships.c.document).where(
 )
 
 
-class Author(Shape):
+class Author(Schema):
     name: str
     documents: int
 

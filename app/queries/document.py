@@ -8,7 +8,7 @@ from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries import similar
 from chronotopic.app.queries.articles import Article, fields, find_article, modelled, proportions
-from chronotopic.app.queries.shapes import NotFoundError, Paging, Shape, Text
+from chronotopic.app.queries.schemas import NotFoundError, Paging, Schema, Text
 from chronotopic.app.queries.similar import Counterpart, Neighbour, Overlap, Reason
 from chronotopic.app.queries.topics import Floats, Topic, TopicPart, parts, shown_topics
 from chronotopic.app.queries.vocabulary import analyzer, probabilities, vocabulary
@@ -58,14 +58,14 @@ class DocumentDetail(Document):
     overlap: list[Overlap]
 
 
-class Mark(Shape):
+class Mark(Schema):
     start: int
     """An offset in the passage, in Unicode code points."""
     end: int
     topic: int
 
 
-class Passage(Shape):
+class Passage(Schema):
     """A long text is read in parts."""
 
     text: str
@@ -74,19 +74,19 @@ class Passage(Shape):
     parts: int
 
 
-class PartChoice(Shape):
+class PartChoice(Schema):
     part: int = Field(default=1, ge=1)
     """Which part of a long text."""
 
 
-class Pair(Shape):
+class Pair(Schema):
     a: Text
     """One article's id."""
     b: Text
     """The other's."""
 
 
-class Comparison(Shape):
+class Comparison(Schema):
     a: Document
     b: Document
     distance: float | None

@@ -3,7 +3,7 @@
 from pydantic import JsonValue
 from sqlalchemy import func, select
 
-from chronotopic.app.queries.shapes import Listing, Paging, Shape
+from chronotopic.app.queries.schemas import Listing, Paging, Schema
 from chronotopic.app.queries.topics import Topic, shown_topics, topic_count, topic_rows
 from chronotopic.app.text import counted
 from chronotopic.modeling.storage import tables
@@ -25,7 +25,7 @@ _REFERENCES = {
 _MOST_REASONS = 30
 
 
-class Source(Shape):
+class Source(Schema):
     name: str
     format: str
     sha256: str
@@ -33,12 +33,12 @@ class Source(Shape):
     columns: dict[str, str]
 
 
-class Exclusion(Shape):
+class Exclusion(Schema):
     reason: str
     count: int
 
 
-class LeftOut(Shape):
+class LeftOut(Schema):
     file: str
     row: int | None
     id: str | None
@@ -54,7 +54,7 @@ class TopicQuality(Topic):
     """How closely fits from other seeds find it again, from 0 to 1; null until `evaluate`."""
 
 
-class Candidate(Shape):
+class Candidate(Schema):
     """One number of topics that was tried."""
 
     topics: int
@@ -62,7 +62,7 @@ class Candidate(Shape):
     coherence: float
 
 
-class Forecast(Shape):
+class Forecast(Schema):
     """The perplexity of a period's articles, given only earlier ones."""
 
     period: str
@@ -73,7 +73,7 @@ class Forecast(Shape):
     lda_last: float
 
 
-class Fit(Shape):
+class Fit(Schema):
     fit: str
     version: str
     built: str

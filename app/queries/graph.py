@@ -3,7 +3,7 @@
 from pydantic import Field
 from sqlalchemy import select
 
-from chronotopic.app.queries.shapes import Shape
+from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import Topic, shown_topics, summaries, topic_rows
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
@@ -18,7 +18,7 @@ class Node(Topic):
     y: float
 
 
-class Edge(Shape):
+class Edge(Schema):
     source: int
     target: int
     weight: float
@@ -26,7 +26,7 @@ class Edge(Shape):
     """The lasso penalty at which the edge enters the graph: the larger, the surer."""
 
 
-class Graph(Shape):
+class Graph(Schema):
     nodes: list[Node]
     edges: list[Edge]
     """The surest first."""
@@ -37,7 +37,7 @@ class Related(Topic):
     weight: float
 
 
-class EdgeChoice(Shape):
+class EdgeChoice(Schema):
     edges: int | None = Field(default=None, ge=0)
     """How many of the surest edges. The default is three for every two topics."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
-from chronotopic.app.queries.shapes import Shape, Time, Year
+from chronotopic.app.queries.schemas import Schema, Time, Year
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
@@ -17,7 +17,7 @@ _ROUNDING = 10**-TIME_DIGITS
 _ERAS, _CHART_BINS = 22, 45
 
 
-class Period(Shape):
+class Period(Schema):
     """One slice of the model, or a run of them."""
 
     label: str
@@ -34,7 +34,7 @@ class Period(Shape):
     """Words counted: the denominator of a word's raw count."""
 
 
-class Years(Shape):
+class Years(Schema):
     year_from: Year | None = None
     """The first year to include."""
     year_to: Year | None = None

@@ -1,17 +1,17 @@
 """The supervised model: which topics predict a column of the source."""
 
-from chronotopic.app.queries.shapes import NotFoundError, Shape
+from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.modeling.storage.database import Snapshot
 
 
-class ResponseTopic(Shape):
+class ResponseTopic(Schema):
     coefficient: float
     """The prediction for an article wholly in this topic."""
     share: float
     words: list[str]
 
 
-class Supervised(Shape):
+class Supervised(Schema):
     column: str
     topics: list[ResponseTopic]
     """The supervised model's own topics, the highest coefficient first."""

@@ -16,7 +16,7 @@ from chronotopic.app.queries.articles import (
 )
 from chronotopic.app.queries.authors import Author, AuthorFilter, list_authors, written_by
 from chronotopic.app.queries.periods import Years
-from chronotopic.app.queries.shapes import Listing, Paging, Shape, Text
+from chronotopic.app.queries.schemas import Listing, Paging, Schema, Text
 from chronotopic.app.queries.tally import Tally, tally
 from chronotopic.app.queries.topics import TopicSummary, find_topic, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
@@ -59,13 +59,13 @@ class Hit(Article):
 
 
 class Results(Listing[Hit]):
-    model_config = Shape.model_config
+    model_config = Schema.model_config
 
     histogram: list[Tally]
     """All hits by period. The counts add up to `total`; an undated archive has none."""
 
 
-class Leads(Shape):
+class Leads(Schema):
     """What else in the archive a query may be after."""
 
     words: list[str]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from chronotopic.app.queries.articles import Article, fetch, find_article, largest
 from chronotopic.app.queries.periods import Years, eras, rows_in
-from chronotopic.app.queries.shapes import Limit, Listing, Paging
+from chronotopic.app.queries.schemas import Limit, Listing, Paging
 from chronotopic.app.queries.topics import Floats, Topic, leading_words, shown_topics
 from chronotopic.modeling.similarity import distances
 from chronotopic.modeling.storage.database import Snapshot

@@ -4,11 +4,11 @@ import numpy as np
 
 from chronotopic.app.queries.articles import Numbers
 from chronotopic.app.queries.periods import periods
-from chronotopic.app.queries.shapes import Shape
+from chronotopic.app.queries.schemas import Schema
 from chronotopic.modeling.storage.database import Snapshot
 
 
-class Tally(Shape):
+class Tally(Schema):
     period: str
     year: float
     """The start of the period."""

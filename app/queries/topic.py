@@ -5,7 +5,7 @@ from sqlalchemy import select
 from chronotopic.app.queries.articles import Article, fetch, largest, proportions
 from chronotopic.app.queries.graph import Related, related
 from chronotopic.app.queries.periods import Period, eras, periods, rows_in, slice_at
-from chronotopic.app.queries.shapes import Shape, Time
+from chronotopic.app.queries.schemas import Schema, Time
 from chronotopic.app.queries.topics import (
     RankedWord,
     Ranking,
@@ -22,13 +22,13 @@ from chronotopic.modeling.storage.database import Snapshot
 _WORDS, _PERIOD_WORDS, _ARTICLES = 20, 10, 8
 
 
-class TopicChoice(Shape):
+class TopicChoice(Schema):
     year: Time | None = None
     """Words and articles of the period that holds this year, or the nearest; else of all time."""
     ranking: Ranking = "probability"
 
 
-class Share(Shape):
+class Share(Schema):
     period: str
     year: float
     """The start of the period."""
@@ -41,20 +41,20 @@ class Share(Shape):
     """The number of modelled articles, which is the share's denominator."""
 
 
-class PeriodWords(Shape):
+class PeriodWords(Schema):
     period: str
     year: float
     words: list[str]
 
 
-class MovingWord(Shape):
+class MovingWord(Schema):
     word: str
     early: float
     """Its probability in the topic's early periods."""
     late: float
 
 
-class Leader(Shape):
+class Leader(Schema):
     name: str
     weight: float
     """The sum of the topic's proportion over their articles."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.periods import Period, eras, periods
-from chronotopic.app.queries.shapes import Listing, LongPaging, NotFoundError, Shape
+from chronotopic.app.queries.schemas import Listing, LongPaging, NotFoundError, Schema
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
@@ -27,12 +27,12 @@ _TOP_WORDS = (
 )
 
 
-class RankedWord(Shape):
+class RankedWord(Schema):
     word: str
     probability: float
 
 
-class Topic(Shape):
+class Topic(Schema):
     id: int
     name: str
     """The owner's label, or else its most distinctive words."""

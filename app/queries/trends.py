@@ -5,7 +5,7 @@ from pydantic import Field
 from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.periods import periods
-from chronotopic.app.queries.shapes import Listing, Shape, Text
+from chronotopic.app.queries.schemas import Listing, Schema, Text
 from chronotopic.app.queries.topic import moving_words
 from chronotopic.app.queries.topics import (
     Topic,
@@ -31,12 +31,12 @@ _CURVE = (
 )
 
 
-class WordChoice(Shape):
+class WordChoice(Schema):
     words: list[Text] = Field(default=[], max_length=MAX_WORDS)
     """Words or phrases, separated by commas. The default is those that rise and fall most."""
 
 
-class TrendPoint(Shape):
+class TrendPoint(Schema):
     period: str
     year: float
     """The start of the period."""
@@ -50,14 +50,14 @@ class TrendPoint(Shape):
     """The period's modelled articles."""
 
 
-class Trend(Shape):
+class Trend(Schema):
     word: str
     main_topic: Topic | None
     """The topic that uses it most, unless that is hidden."""
     points: list[TrendPoint]
 
 
-class Crossing(Shape):
+class Crossing(Schema):
     """Where one word gives way to the other."""
 
     earlier: str
@@ -67,7 +67,7 @@ class Crossing(Shape):
 
 
 class Trends(Listing[Trend]):
-    model_config = Shape.model_config
+    model_config = Schema.model_config
 
     topic: Topic
     missing: list[Absence]

@@ -6,7 +6,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from sqlalchemy import Integer, LargeBinary, bindparam, func, select
 
-from chronotopic.app.queries.shapes import Shape
+from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import Floats, topic_count
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
@@ -23,7 +23,7 @@ _PART = bindparam("start", type_=Integer), bindparam("length", type_=Integer)
 _PART_OF_CURVES = _CURVES.with_only_columns(_WORD, func.substr(_CURVE, *_PART, type_=LargeBinary))
 
 
-class Absence(Shape):
+class Absence(Schema):
     """Why a word is not in the model."""
 
     word: str

@@ -5,7 +5,7 @@ from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.articles import proportions
 from chronotopic.app.queries.periods import eras, periods
-from chronotopic.app.queries.shapes import NotFoundError, Shape
+from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.queries.topics import Floats, Topic, known, peak, pooled, shown_topics
 from chronotopic.app.queries.vocabulary import (
     Absence,
@@ -30,7 +30,7 @@ class UnknownWordError(NotFoundError):
         self.absent = absent
 
 
-class WordPeriod(Shape):
+class WordPeriod(Schema):
     period: str
     year: float
     """The start of the period."""
@@ -48,7 +48,7 @@ class WordTopic(Topic):
     """The period in which the topic uses it most, discounting those with few articles."""
 
 
-class Word(Shape):
+class Word(Schema):
     word: str
     reason: str | None
     """Why the model leaves it out; null for a word of the model."""

@@ -4,14 +4,14 @@ import numpy as np
 
 from chronotopic.app.queries.articles import Article, Numbers, fetch, mean_mix, proportions
 from chronotopic.app.queries.periods import Years
-from chronotopic.app.queries.shapes import Listing, NotFoundError, Paging, Shape
+from chronotopic.app.queries.schemas import Listing, NotFoundError, Paging, Schema
 from chronotopic.app.queries.topics import TopicPart, parts
 from chronotopic.modeling.storage.database import Snapshot
 
 _TOPICS = 10
 
 
-class YearCount(Shape):
+class YearCount(Schema):
     year: int
     documents: int
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from chronotopic.modeling.models.base import infer, proportions
-from chronotopic.modeling.models.documents import Documents
-from chronotopic.modeling.models.workers import hire
+from chronotopic.modeling.compute.threads import thread_pool
+from chronotopic.modeling.models.core.base import infer, proportions
+from chronotopic.modeling.models.core.documents import Documents
 
 _ALPHA, _MOST_PSEUDO_COUNTS = 0.2, 4.0  # For each topic, and for all together.
 _BLOCK_CELLS = 200_000
@@ -42,7 +42,7 @@ def log_likelihoods(X: csr_array, tables: list[NDArray[Any]], seed: int) -> NDAr
     first, second = halve(X, seed)
     given, scored = (vstack(pair, "csr", "f4") for pair in ([first, second], [second, first]))
     totals = []
-    with hire() as workers:
+    with thread_pool() as workers:
         documents = Documents.arrange(given.sorted_indices(), None, workers)
         for topics in tables:
             beta, K = np.ascontiguousarray(topics.T, np.float32), len(topics)

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from chronotopic.modeling import DTM, LDA
+from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.evaluation.completion import log_likelihoods
-from chronotopic.modeling.models.sampling import sample_rows
-from chronotopic.modeling.models.workers import hire
+from chronotopic.modeling.models.core.sampling import sample_rows
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.slices import Slices, Times, Unit
 
@@ -178,5 +178,7 @@ def forecast(
             yield step
 
     rivals = _rivals(reported(_steps(X, times, periods, min_documents)), topics, seed)
-    with hire(2) as workers:  # A period's DTM fills the gaps in the work of the next one's LDAs.
+    with thread_pool(
+        2
+    ) as workers:  # A period's DTM fills the gaps in the work of the next one's LDAs.
         return list(workers.map(score, rivals))

@@ -13,7 +13,7 @@ from urllib.parse import quote_plus
 import httpx2
 
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.readers.values import as_authors, as_prose, lookup
+from chronotopic.modeling.readers.fields.values import as_authors, as_prose, lookup
 
 FIRST_CURSOR = "*"
 

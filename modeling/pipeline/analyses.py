@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chronotopic.modeling.analysis.influence import Influence, influences
+from chronotopic.modeling.analysis.response import Explanation, explain_response
+from chronotopic.modeling.analysis.topic_map import TopicMap, map_topics
 from chronotopic.modeling.evaluation.quality import coherence, exclusivity
-from chronotopic.modeling.models.influence import Influence, influences
-from chronotopic.modeling.models.response import Explanation, explain_response
-from chronotopic.modeling.models.topic_map import TopicMap, map_topics
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
 from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.progress import Progress

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from chronotopic.modeling import DTM
+from chronotopic.modeling.analysis.response import check_response
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.choice import choose_topics
-from chronotopic.modeling.models.response import check_response
 from chronotopic.modeling.pipeline import document_tables, topic_tables
 from chronotopic.modeling.pipeline.analyses import analyse, write_analyses
 from chronotopic.modeling.pipeline.checkpoint import Checkpoint

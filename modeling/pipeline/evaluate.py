@@ -12,7 +12,7 @@ from chronotopic.modeling import DTM
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.forecast import Forecast, affordable_periods, forecast
 from chronotopic.modeling.evaluation.stability import agreement
-from chronotopic.modeling.models.base import proportions
+from chronotopic.modeling.models.core.base import proportions
 from chronotopic.modeling.pipeline.summaries import Array, blend, membership
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.slices import Slices, Times

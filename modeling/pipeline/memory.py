@@ -4,8 +4,8 @@ from pathlib import Path
 
 import psutil
 
+from chronotopic.modeling.compute.simd import padded
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.models.simd import padded
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _BYTES_A_CELL = 16  # Four float32 arrays of slices x words x topics.

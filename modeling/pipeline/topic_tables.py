@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from chronotopic.modeling.models.workers import hire
+from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.pipeline import summaries
 from chronotopic.modeling.pipeline.analyses import Analyses
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
@@ -112,7 +112,7 @@ def _top_words(fit: Fitted, progress: Progress) -> Rows:
     # Words are set against one mix of topics in all slices, as an empty slice has none of its own.
     mass = fit.mass.sum(axis=0)
     periods = {tables.ALL_SLICES: fit.topic_words, **dict(enumerate(fit.model.components_))}
-    with hire() as workers:
+    with thread_pool() as workers:
         ranked = workers.map(_rankings, ((topics, mass) for topics in periods.values()))
         for (t, topics), rankings in zip(periods.items(), ranked, strict=True):
             progress("Ranking words", t + 1, len(periods))
@@ -133,7 +133,7 @@ def _curves(fit: Fitted, progress: Progress) -> Rows:
         spreads = packing.pack_spreads(spread[block].transpose(2, 0, 1))
         return [(start + i, means[i].tobytes(), spreads[i].tobytes()) for i in range(len(means))]
 
-    with hire() as workers:
+    with thread_pool() as workers:
         for rows in workers.map(pack, ((start,) for start in range(0, words, step))):
             progress("Writing the words' curves", rows[0][0], words)
             yield from rows

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
-from chronotopic.modeling.readers.dates import When
+from chronotopic.modeling.readers.fields.dates import When
 
 Rows = Iterator[tuple[int, dict[str, Any] | str]]
 """What a format's reader gives: each row's number with its fields, or with why it is unusable."""

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chronotopic.modeling.models.simd import (
+from chronotopic.modeling.compute.simd import (
     LANES,
     Floats,
     Row,
@@ -27,7 +27,7 @@ from chronotopic.modeling.models.simd import (
     total,
     zeros,
 )
-from chronotopic.modeling.models.workers import hire
+from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.progress import Progress, silent
 
 Indices = NDArray[np.intp]
@@ -79,7 +79,7 @@ def all_neighbours(
     tasks = range(0, len(leaves), _LEAVES_A_TASK)
     stage = "Finding neighbours in other eras" if min_gap else "Finding neighbours"
     progress(stage, 0, len(tasks))
-    with hire() as workers:
+    with thread_pool() as workers:
         for done, _ in enumerate(workers.map(search, zip(tasks)), 1):
             progress(stage, done, len(tasks))
     found[rows], apart[rows] = best, np.maximum(2 - 2 * scores, 0)

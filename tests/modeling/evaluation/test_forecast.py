@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from chronotopic.modeling import DTM, LDA
 from chronotopic.modeling.evaluation.completion import halve
 from chronotopic.modeling.evaluation.forecast import affordable_periods, forecast
-from chronotopic.modeling.models.inference import infer_document
+from chronotopic.modeling.models.core.inference import infer_document
 from chronotopic.modeling.slices import Slices, decimal_years
 
 

@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.readers.columns import LAYOUTS, USUAL_NAMES
-from chronotopic.modeling.readers.dates import Style
-from chronotopic.modeling.readers.summary import summarise
+from chronotopic.modeling.readers.corpus.summary import summarise
+from chronotopic.modeling.readers.fields.columns import LAYOUTS, USUAL_NAMES
+from chronotopic.modeling.readers.fields.dates import Style
 
 EXAMPLES = int(os.environ.get("CHRONOTOPIC_FUZZ_EXAMPLES", 15))
 

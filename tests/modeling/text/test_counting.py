@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.readers import corpus
+from chronotopic.modeling.readers.corpus import corpus
 from chronotopic.modeling.text.analyzer import Analyzer
 
 BIOLOGY = ["cell", "gene", "protein", "enzyme", "tissue", "membrane"]

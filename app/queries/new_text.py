@@ -1,0 +1,123 @@
+"""A new text placed among the archive's topics and articles, from the database alone."""
+
+from collections import Counter
+
+import numpy as np
+from pydantic import Field
+
+from chronotopic.app.queries.periods import Years, periods, slice_at
+from chronotopic.app.queries.schemas import Limit, Paging, Schema, Time
+from chronotopic.app.queries.similar import (
+    Counterpart,
+    Neighbour,
+    counterparts,
+    distances_from,
+    neighbours,
+)
+from chronotopic.app.queries.topics import Floats, TopicPart, parts
+from chronotopic.app.queries.vocabulary import analyzer, probabilities, vocabulary
+from chronotopic.modeling.similarity import root_proportions
+from chronotopic.modeling.storage.database import Snapshot
+
+MAX_TEXT = 500_000
+_DATING_WORDS, _DATING_ROUNDS = 1_000, 2
+_NO_KNOWN_WORD = "none of its words is in the model's vocabulary"
+
+
+class NewText(Years):
+    """The bounds on years apply to `similar`."""
+
+    text: str = Field(max_length=MAX_TEXT)
+    year: Time | None = None
+    """When it was written. Without it, the year is estimated from the words."""
+    limit: Limit = 10
+
+
+class Dating(Schema):
+    period: str
+    year: float
+    log_likelihood: float
+    """Of the text's words under the period's topics, per word."""
+
+
+class Placement(Schema):
+    modelled: bool
+    unmodelled: str | None
+    """Why the text has no topics; null when it has."""
+    tokens: int
+    """How many of its words the model knows."""
+    year: float | None
+    estimated: bool = False
+    """Whether `year` was estimated."""
+    period: str | None = None
+    dating: list[Dating] = Field(default=[])
+    """The evidence for an estimated year."""
+    dirichlet: list[float] | None = None
+    """The posterior Dirichlet parameters, by topic id."""
+    proportions: list[float] | None = None
+    """Their mean, which is what the estimator's `transform` returns."""
+    topics: list[TopicPart] = Field(default=[])
+    similar: list[Neighbour] = Field(default=[])
+    counterparts: list[Counterpart] = Field(default=[])
+
+
+def _posterior(topics: Floats, counts: Floats, s: Snapshot) -> Floats:
+    from chronotopic.modeling.models.core.inference import infer_document  # Loads numba.
+
+    return infer_document(topics, counts, s.array("alpha"), s.array("mixes"))
+
+
+def _dating(s: Snapshot, words: list[int], counts: Floats) -> tuple[int, Floats]:
+    """The likeliest slice that has articles, and each slice's log likelihood per word.
+
+    It alternates between the best mix of topics and the best slice.
+    """
+    curves, counts = probabilities(s, words[:_DATING_WORDS]), counts[:_DATING_WORDS]
+    empty = np.array([not period.modelled for period in periods(s)])
+    topics = curves.mean(axis=1)
+    for _ in range(_DATING_ROUNDS):
+        gamma = _posterior(topics, counts, s)
+        scores = counts @ np.log(curves @ np.float32(gamma / gamma.sum())) / counts.sum()
+        best = int(np.where(empty, -np.inf, scores).argmax())
+        topics = curves[:, best]
+    return best, scores
+
+
+def place(s: Snapshot, new: NewText) -> Placement:
+    ids, fine = vocabulary(s), periods(s)
+    counted = Counter(analyzer(s).terms(new.text)).most_common()
+    year = new.year if fine else None
+    if not counted:
+        return Placement(modelled=False, unmodelled=_NO_KNOWN_WORD, tokens=0, year=year)
+    words, counts = [ids[word] for word, _ in counted], np.array([n for _, n in counted], float)
+    dating = []
+    if fine and year is None:
+        best, scores = _dating(s, words, counts)
+        year = fine[best].start
+        dating = [
+            Dating(period=p.label, year=p.start, log_likelihood=score)
+            for p, score in zip(fine, scores, strict=True)
+        ]
+    slice_id = 0 if year is None else slice_at(s, year)
+    gamma = _posterior(probabilities(s, words, slice_id)[:, 0], counts, s)
+    mix, root = gamma / gamma.sum(), root_proportions(gamma)
+    apart = distances_from(s, root)
+    return Placement(
+        modelled=True,
+        unmodelled=None,
+        tokens=counts.sum(),
+        year=year,
+        estimated=bool(dating),
+        period=fine[slice_id].label if fine else None,
+        dating=dating,
+        dirichlet=gamma.tolist(),
+        proportions=mix.tolist(),
+        topics=parts(s, mix, slice_id),
+        similar=neighbours(s, apart, new.mask(s), Paging(limit=new.limit)).items,
+        counterparts=counterparts(s, apart, root, slice_id),
+    )
+
+
+def warm_up(s: Snapshot) -> None:
+    """Load or compile the kernel before a reader has to wait for it."""
+    place(s, NewText(text=next(iter(vocabulary(s)))))

@@ -1,0 +1,1 @@
+"""What is worked out from a fitted model: influence, the topic map and a response."""

@@ -1,0 +1,1 @@
+"""Vector kernels, threads and Dask: where the arithmetic runs."""

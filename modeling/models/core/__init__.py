@@ -1,0 +1,1 @@
+"""What every topic model shares: documents, the E-step, priors and stopping rules."""

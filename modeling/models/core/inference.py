@@ -1,0 +1,40 @@
+"""Posterior proportions of documents under topics that are already fitted."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chronotopic.modeling.compute.simd import Floats, pad
+from chronotopic.modeling.models.core.e_step import Shard, Topics, assign
+from chronotopic.modeling.models.core.mixture_prior import priors
+
+ROUNDS = 100  # At most; a document stops as soon as it settles.
+_STAGES = 8, 3  # Rounds before each update of a mixture prior.
+
+
+def infer_shard(
+    shard: Shard, topics: NDArray[Any], alpha: NDArray[Any], mixes: NDArray[Any] | None = None
+) -> NDArray[np.float64]:
+    """Dirichlet parameters, (documents, topics), under one slice's (words, topics) table."""
+    prior, fixed = pad(alpha[None]), Topics.fixed(np.maximum(pad(topics), 1e-20))
+    n: Floats = np.zeros((len(shard.slices), prior.shape[1]), np.float32)
+    if mixes is not None:
+        for rounds in _STAGES:
+            n = assign(shard, n, prior, fixed, rounds, tally=False).by_document
+            prior = priors(n, pad(alpha), pad(mixes))
+    n = assign(shard, n, prior, fixed, ROUNDS, tally=False).by_document
+    return (n + prior)[:, : len(alpha)].astype(np.float64)
+
+
+def infer_document(
+    topics: NDArray[Any],
+    counts: NDArray[Any],
+    alpha: NDArray[Any],
+    mixes: NDArray[Any] | None = None,
+) -> NDArray[np.float64]:
+    """One document's Dirichlet parameters, from its words' counts and their rows of the topics."""
+    size = len(counts)
+    words, only = np.arange(size, dtype=np.uint32), np.zeros(1, np.int64)
+    shard = Shard(np.array([0, size], np.int64), words, np.array(counts, np.float32), only)
+    return np.asarray(infer_shard(shard, topics, alpha, mixes)[0])

@@ -1,0 +1,1 @@
+"""From records to a corpus: gathering, merging, filtering and ordering."""

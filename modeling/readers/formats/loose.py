@@ -1,0 +1,77 @@
+"""Files that hold one article's text or word counts, and find its other fields elsewhere."""
+
+import re
+from collections import Counter
+from pathlib import PurePosixPath
+
+from chronotopic.modeling.errors import InputError
+from chronotopic.modeling.readers.io import limits
+from chronotopic.modeling.readers.io.files import Member
+from chronotopic.modeling.readers.records import Record
+
+COUNTS_NAME = re.compile(r"^wordcounts_|[-_.]ngrams?1$", re.IGNORECASE)
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+_SUFFIX = re.compile(r"\.(?:txt|text|md|markdown|csv|xml|json|pdf)$", re.IGNORECASE)
+_COUNT = re.compile(r"(.*)[\t,](\d{1,18})\s*")
+_FIELD = re.compile(r"(?:\*\*)?([A-Za-z][\w ()]{0,30}):(?:\*\*)?[ \t]+(.*)")
+_DATE = re.compile(
+    r"(?<!\d)(1[4-9]\d\d|20\d\d)(?:[-_./]?(0[1-9]|1[0-2])(?:[-_./]?(0[1-9]|[12]\d|3[01]))?)?"
+    r"(?!\d|\.\d{4})"  # 1706.03762 is an arXiv number.
+)
+
+
+def stem(name: str) -> str:
+    """What a file and the row that describes it have in common: 10.2307/1 is in 10.2307_1.txt."""
+    bare = COUNTS_NAME.sub("", _SUFFIX.sub("", name))
+    return re.sub(r"[/\\]", "_", bare.removeprefix("./")).casefold()
+
+
+def stems(member: Member) -> list[str]:
+    """The ways a table may name this file, from its whole path down to its bare name."""
+    *folders, name = member.path.parts
+    return ["_".join([*folders[i:], stem(name)]).casefold() for i in range(len(folders) + 1)]
+
+
+def names_of(record: Record) -> list[str]:
+    """The stems that this record's text may be filed under, the likeliest first."""
+    file = record.text_file.replace("\\", "/")
+    others = (cell for cell in record.extra.values() if len(cell) < 300 and _SUFFIX.search(cell))
+    return [stem(name) for name in (file, record.id, PurePosixPath(file).name, *others) if name]
+
+
+def date_in_name(member: Member) -> str:
+    """From the file's own name, or else from its folders. The user's own must be a bare date."""
+    inside = member.name.removeprefix(member.root) if member.root else ""
+    found = max(_DATE.finditer(member.path.stem), key=lambda m: len(m[0]), default=None)
+    found = found or _DATE.search(inside) or _DATE.fullmatch(member.path.parent.name)
+    return "-".join(filter(None, found.groups())) if found else ""
+
+
+def read_counts(member: Member) -> dict[str, object]:
+    counts: Counter[str] = Counter()
+    for row, line in enumerate(member.lines(), 1):
+        if entry := _COUNT.fullmatch(line):
+            counts[entry[1]] += int(entry[2])
+        elif row > 1 and line.strip():
+            raise InputError(
+                f"{member.name}, row {row}: expected a word and its count; mend that line."
+            )
+    return {"word_counts": counts}
+
+
+def read_text(member: Member) -> dict[str, object]:
+    """The text, and for Markdown its title and the `name: value` lines above a rule."""
+    text = member.whole(limits.MAX_RECORD).strip()
+    if member.path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        return {"text": text}
+    front, rule, body = text.removeprefix("---\n").partition("\n---\n")
+    lines = [line for line in front.split("\n") if line.strip() and not line.startswith("# ")]
+    entries = [entry for line in lines if (entry := _FIELD.fullmatch(line))]
+    fields: dict[str, object] = {}
+    if heading := re.match("# (.*)", text):
+        fields["title"] = heading[1]
+    if rule and len(entries) > len(lines) / 2:
+        fields |= {entry[1]: entry[2].strip(" \"'<>") for entry in entries}
+        text = body
+    return fields | {"text": text}
