@@ -5,8 +5,7 @@ number at a time. Here a whole row is one value, with arithmetic of its own, so 
 its equation and compiles to straight vector code on any processor that LLVM knows.
 
 A row's width is part of its type. Kernels take it from a tuple's length (see `width_of`), and
-numba compiles and caches them once for each width. numba does not see edits to this file: delete
-`__pycache__` after one.
+numba compiles and caches them once for each width.
 """
 
 import operator
@@ -20,6 +19,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from chronotopic.modeling.compute.kernel_cache import enable_cache
+
 LANES = 8
 Floats = NDArray[np.float32]
 Width = tuple[int, ...]
@@ -32,7 +33,9 @@ _FUSE = ("contract",)  # Multiply-adds may fuse; nothing is reordered, so result
 
 def kernel(function: F) -> F:
     """Compile a function that threads can run side by side."""
-    return cast(F, njit(cache=True, **_OPTIONS)(function))
+    dispatcher = njit(**_OPTIONS)(function)
+    enable_cache(dispatcher)
+    return cast(F, dispatcher)
 
 
 def inlined(function: F) -> F:
