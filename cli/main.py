@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from chronotopic.cli import build, demo, evaluate, export, harvest, inspect, labels, serve
+from chronotopic.cli import build, demo, evaluate, export, harvest, inspect, labels, migrate, serve
 from chronotopic.modeling.errors import InputError
 
 app = typer.Typer(
@@ -41,6 +41,7 @@ app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(labels.labels)
 app.command()(export.export)
+app.command()(migrate.migrate)
 
 
 def main() -> None:

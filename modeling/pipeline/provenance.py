@@ -14,7 +14,6 @@ from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.storage import reports, tables
-from chronotopic.modeling.storage.publishing import new_edition
 from chronotopic.modeling.storage.writer import Writer
 from chronotopic.modeling.text.counting import Counts
 
@@ -69,7 +68,7 @@ def write_provenance(
     stem = paths[0].resolve().name.partition(".")[0].replace("-", " ").replace("_", " ")
     archive = {
         "fit": name,
-        "edition": new_edition(),
+        "edition": tables.new_edition(),
         "title": settings.title or stem.title() or "Archive",
         "description": settings.description,
         "built": datetime.now(UTC).isoformat(timespec="seconds"),

@@ -18,6 +18,7 @@ from sqlalchemy.exc import DBAPIError
 
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.location import Location
+from chronotopic.modeling.storage.migration import migrate
 from chronotopic.modeling.storage.packing import unpack_array
 
 T = TypeVar("T")
@@ -86,7 +87,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
-        """Raises `UnavailableError` if there is no usable archive, or the database fails."""
+        """Migrates an older archive first. Raises `UnavailableError` if none can be used."""
         self._follow_file()
         with (
             self.location.explained(),
@@ -118,12 +119,15 @@ class Database:
             current = connection.exec_driver_sql("SELECT edition FROM archive").scalar_one()
         except DBAPIError:
             connection.rollback()
-            if self.location.holds_archive(connection):
+            if self.location.format(connection):
                 raise
             raise self.location.absent() from None
         edition = self._edition
         if edition is None or edition.archive.edition != current:
-            self.location.holds_archive(connection)
+            if self.location.format(connection) != tables.FORMAT:
+                connection.rollback()
+                migrate(self.location)
+                return self._begin(connection)
             edition = self._edition = _Edition(connection.execute(select(tables.archive)).one())
         return edition
 

@@ -93,6 +93,16 @@ class Location:
         )
 
     @contextmanager
+    def connect(self, *, writable: bool = False) -> Iterator[Connection]:
+        """One connection, outside any pool."""
+        engine = self.engine(writable=writable)
+        try:
+            with engine.connect() as connection:
+                yield connection
+        finally:
+            engine.dispose()
+
+    @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn a failure of the database into one sentence."""
         try:
@@ -104,15 +114,15 @@ class Location:
         reason = str(cause).strip().partition("\n")[0].rstrip(".")
         return UnavailableError(f"Cannot use the database {self}: {reason}.")
 
-    def holds_archive(self, connection: Connection) -> bool:
-        """True for an archive of this format and False for an empty database; else a refusal."""
+    def format(self, connection: Connection) -> str | None:
+        """The archive's format, or None for an empty database. Newer and foreign ones raise."""
         inspector = inspect(connection)
         own = inspector.get_table_names(None if self.file else SCHEMA)
         if "alembic_version" in own:
             found = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
-            if found == FORMAT:
-                return True
             if found.startswith("chronotopic_"):
+                if found <= FORMAT:
+                    return found
                 raise UnavailableError(
                     f"{self} was written by a newer version of Chronotopic; upgrade to use it."
                 )
@@ -122,7 +132,7 @@ class Location:
                 f"{self} holds tables that are not a Chronotopic archive, and was left untouched; "
                 "choose another --db."
             )
-        return False
+        return None
 
     def absent(self) -> UnavailableError:
         return UnavailableError(

@@ -10,7 +10,6 @@ import os
 import shutil
 import sqlite3
 import time
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -19,21 +18,19 @@ from pathlib import Path
 import psycopg
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
-from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage.database import open_archive
 from chronotopic.modeling.storage.location import SCHEMA, Location
+from chronotopic.modeling.storage.migration import run_migrations
+from chronotopic.modeling.storage.tables import new_edition
 from chronotopic.modeling.storage.writer import Writer
 
 _LOCK_KEY = int.from_bytes(b"chronoto")
 _PATIENCE = 1  # Seconds to wait for a lock: enough for a label's edit, or a dead client's, to end.
 _SWAP_ATTEMPTS = 200
-
-
-def new_edition() -> str:
-    return uuid.uuid4().hex[:16]
 
 
 class Target(ABC):
@@ -66,20 +63,20 @@ class _File(Target):
             return False
         # A journal is an edit that was cut short, which only a writable connection can undo.
         writable = Path(f"{self._file}-journal").exists()
-        with _connect(location, writable=writable) as connection:
-            return location.holds_archive(connection)
+        with location.connect(writable=writable) as connection:
+            return bool(location.format(connection))
 
     @contextmanager
     def replacement(self) -> Iterator[Writer]:
         try:
             self._draft.touch()
-            with _connect(Location.parse(self._draft)) as connection, connection.begin():
+            draft_location = Location.parse(self._draft)
+            with draft_location.connect(writable=True) as connection, connection.begin():
                 # Nobody reads the draft, and a broken one is thrown away: it needs no journal.
                 for setting in ("journal_mode=OFF", "synchronous=OFF", "cache_size=-65536"):
                     connection.exec_driver_sql(f"PRAGMA {setting}")
-                writer = Writer(connection)
-                writer.create_schema()
-                yield writer
+                run_migrations(connection)
+                yield Writer(connection)
             with self._draft.open("r+b") as draft:
                 os.fsync(draft.fileno())
             if self._file.exists():
@@ -91,7 +88,7 @@ class _File(Target):
 
 class _Server(Target):
     def __init__(self, location: Location, stack: ExitStack) -> None:
-        self._connection = connection = stack.enter_context(_connect(location))
+        self._connection = connection = stack.enter_context(location.connect(writable=True))
         connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_PATIENCE}s'")
         try:
             connection.exec_driver_sql(f"SELECT pg_advisory_lock({_LOCK_KEY})")
@@ -99,7 +96,7 @@ class _Server(Target):
             if isinstance(error.orig, psycopg.errors.LockNotAvailable):
                 raise _busy(location) from None
             raise
-        exists = location.holds_archive(connection)
+        exists = bool(location.format(connection))
         # Either would otherwise show only at the end of a long fit.
         if not connection.exec_driver_sql(
             "SELECT getdatabaseencoding() = 'UTF8' "
@@ -120,9 +117,8 @@ class _Server(Target):
             run(f"CREATE SCHEMA {SCHEMA}_draft")
             run(f"SET LOCAL search_path = {SCHEMA}_draft")
             run("SET LOCAL maintenance_work_mem = '512MB'")
-            writer = Writer(self._connection)
-            writer.create_schema()
-            yield writer
+            run_migrations(self._connection)
+            yield Writer(self._connection)
             run(f"ANALYZE {', '.join([*tables.metadata.tables, 'search'])}")
             if self.exists:
                 self._drop_tables()
@@ -160,23 +156,17 @@ def _busy(location: Location) -> InputError:
 
 
 @contextmanager
-def _connect(location: Location, *, writable: bool = True) -> Iterator[Connection]:
-    engine = location.engine(writable=writable)
-    try:
-        with engine.connect() as connection:
-            yield connection
-    finally:
-        engine.dispose()
-
-
-@contextmanager
 def claim(place: str | Path | Location) -> Iterator[Target]:
     """Become the only writer of a database that is empty or ours; refuse any other."""
     location = Location.parse(place)
     try:
         with location.explained(), ExitStack() as stack:
             file = location.file
-            yield _File(location, file, stack) if file else _Server(location, stack)
+            target = _File(location, file, stack) if file else _Server(location, stack)
+            if target.exists:
+                with open_archive(location):  # Migrates it, if its format is older.
+                    pass
+            yield target
     except (sqlite3.Error, psycopg.Error) as error:  # Bulk loads speak to the driver directly.
         raise location.failure(error) from None
 
@@ -190,7 +180,7 @@ def amend(place: str | Path | Location) -> Iterator[Writer]:
     with claim(location) as target:
         if not target.exists:
             raise location.absent()
-        with _connect(location) as connection, connection.begin():
+        with location.connect(writable=True) as connection, connection.begin():
             connection.execute(tables.archive.update().values(edition=new_edition()))
             yield Writer(connection)
 

@@ -6,6 +6,7 @@ keys, which would be checked row by row during the load. `packing` has the binar
 `search` the full-text index, which each database keeps in its own way.
 """
 
+import uuid
 from typing import Any
 
 from sqlalchemy import (
@@ -21,13 +22,18 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = "chronotopic_0001"
+FORMAT = "chronotopic_0002"
 """The newest migration."""
 
 ALL_SLICES = -1
 """Stands in `top_words.slice` for the archive as a whole."""
 
 metadata = MetaData()
+
+
+def new_edition() -> str:
+    """A value for `archive.edition`, which every write renews."""
+    return uuid.uuid4().hex[:16]
 
 
 def _key(name: str, kind: Any = Integer) -> Column[Any]:

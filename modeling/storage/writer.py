@@ -2,12 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from importlib.resources import files
 from itertools import chain, islice
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
 from numpy.typing import NDArray
 from sqlalchemy import JSON, Connection, Table, Text
 
@@ -49,12 +46,6 @@ class Writer:
         self.connection = connection
         self._dialect = connection.dialect.name
         self._driver: Any = connection.connection.driver_connection
-
-    def create_schema(self) -> None:
-        config = Config(attributes={"connection": self.connection})
-        folder = str(files("chronotopic.migrations"))
-        config.set_main_option("script_location", folder.replace("%", "%%"))
-        command.upgrade(config, "head")
 
     def insert(self, table: Table, rows: Rows) -> None:
         converters: list[tuple[int, Callable[[Any], Any]]] = [
