@@ -11,7 +11,7 @@ from chronotopic.app.queries.topics import Floats, topic_count
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.packing import unpack_probabilities
-from chronotopic.modeling.text.analyzer import Analyzer, normalize
+from chronotopic.modeling.text.analyzer import Analyzer
 
 _BATCH = 5_000  # Both databases limit the values that one statement may bind.
 _VOCABULARY = select(tables.words.c.word, tables.words.c.id).order_by(
@@ -46,7 +46,7 @@ def vocabulary(s: Snapshot) -> dict[str, int]:
 
 def spelled(s: Snapshot, typed: str) -> str:
     """A typed word or phrase as the model would write it."""
-    return typed if typed in vocabulary(s) else normalize(typed) or typed
+    return analyzer(s).term(typed) or typed
 
 
 def near_spellings(s: Snapshot, word: str) -> list[str]:

@@ -1,12 +1,14 @@
 """From a corpus to its count matrix, in passes over a stream of numbered words.
 
-1. Survey the words: in how many texts each is, and which languages the texts are in.
+1. Survey the words: the texts' languages, which forms are one term, and how common each term is.
 2. Find phrases among the words worth keeping.
 3. Count words and phrases. A title counts with its text, but brings no word into the vocabulary.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from tempfile import TemporaryFile
 from typing import TypeVar
 
@@ -18,18 +20,21 @@ from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.text import phrases
-from chronotopic.modeling.text.analyzer import Analyzer, normalize
+from chronotopic.modeling.text.analyzer import Analyzer
 from chronotopic.modeling.text.options import TextOptions
-from chronotopic.modeling.text.stops import StopLists, function_words
+from chronotopic.modeling.text.stops import function_words
 from chronotopic.modeling.text.stream import BREAK, Batch, Ids, WordStream, tally
+from chronotopic.modeling.text.survey import Survey, Tallies, survey
 from chronotopic.modeling.text.vocabulary import REASONS, Fate, limits, past_cap, prune, table_codes
 from chronotopic.modeling.text.words import is_unspaced
 
 R = TypeVar("R")
-Tallies = NDArray[np.int64]
 
 MAX_DROPPED = 200_000
 """Only so many of the words that were dropped are listed, the commonest first."""
+
+LEAD_TERMS = 100
+"""About an abstract's worth: the opening of a long text usually names its subject."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,17 @@ class Counts:
     dropped: list[tuple[str, int, str]]
     notes: list[str]
     analyzer: Analyzer
+    languages: list[str | None]
+    """Each article's language code, or None where it could not be told."""
+    lead: csr_array
+    """Like `X`, for only the title and the first `LEAD_TERMS` terms of each text."""
+    in_phrases: csr_array
+    """Like `X`, for the uses that it leaves out because they are part of another term."""
+
+    @property
+    def uses(self) -> csr_array:
+        """Every use of every term: "carbonic acid" is also a use of "carbonic" and of "acid"."""
+        return self.X + self.in_phrases
 
 
 def count_words(
@@ -63,8 +79,9 @@ def count_words(
         return _Counter(stream, corpus.documents["has_text"].to_numpy(), options, progress).count()
 
 
-def _listed(terms: list[str], typed: tuple[str, ...]) -> NDArray[np.bool_]:
-    listed = set(map(normalize, typed))
+def _listed(terms: list[str], typed: tuple[str, ...], analyzer: Analyzer) -> NDArray[np.bool_]:
+    """Which terms the user has listed, in any of their forms."""
+    listed = set(map(analyzer.term, typed))
     return np.array([term in listed for term in terms], bool)
 
 
@@ -97,19 +114,23 @@ class _Counter:
             yield result
 
     def count(self) -> Counts:
-        documents, uses, stop = self._survey()
         words, texts = self.stream.words, int(self.has_text.sum())
-        stop |= _listed(words, self.options.stop_words)
-        stop[BREAK] = True
-        keep = _listed(words, self.options.keep_words) & (documents > 0)
+        seen = survey(words, partial(self._pass, "Choosing the vocabulary"), self.options)
+        self._note_languages(seen)
+        self.term, documents, uses = seen.term, seen.documents, seen.uses
+        forms = {words[i]: words[seen.term[i]] for i in seen.forms}
+        unused_forms = {form: words[i] for form, i in seen.unused_forms.items()}
+        folding = Analyzer([], [], forms, unused_forms)
+        stop = seen.stop | _listed(words, self.options.stop_words, folding)
+        keep = _listed(words, self.options.keep_words, folding) & (documents > 0)
         least, most = limits(documents[~stop], texts, self.options)
         codes = table_codes(words, documents, uses, texts)
         fates = np.where(keep, Fate.KEPT, prune(documents, stop, codes, least, most))
 
-        pairs = self._find_phrases(np.isin(fates, [Fate.KEPT, Fate.UBIQUITOUS]) & ~keep, uses)
-        found = [f"{words[a]} {words[b]}" for a, b in pairs]
+        eligible = np.isin(fates, [Fate.KEPT, Fate.UBIQUITOUS]) & ~keep
+        pairs, found = self._find_phrases(eligible, uses)
         terms = words + found
-        stopped = _listed(found, self.options.stop_words)
+        stopped = _listed(found, self.options.stop_words, replace(folding, phrases=found))
         fates = np.append(fates, np.where(stopped, Fate.STOP, Fate.KEPT))
         # Phrases, which have a cap of their own, and the user's words come before all others.
         worth = np.append(np.where(keep, texts + 1, documents), np.full(len(found), texts + 1))
@@ -121,77 +142,102 @@ class _Counter:
                 "set aside; check which column is the text, or relax --min-documents."
             )
 
-        X, in_texts = self._tally(columns, pairs)
+        matrices, in_texts = self._tally(columns, pairs)
         if len(unused := columns[in_texts == 0]):
             fates[unused] = np.where(unused < self.size, Fate.IN_PHRASES, Fate.RARE)
-            X, columns = X[:, np.flatnonzero(in_texts)], columns[in_texts > 0]
-        self._note_vocabulary(fates[1:], least, most, int((columns >= self.size).sum()))
+            matrices = [matrix[:, np.flatnonzero(in_texts)] for matrix in matrices]
+            columns = columns[in_texts > 0]
+        X, lead, in_phrases = matrices
+        is_term = np.append(seen.term == np.arange(self.size), np.ones(len(found), bool))
+        self._note_vocabulary(fates[is_term][1:], least, most, int((columns >= self.size).sum()))
         vocabulary = [terms[i] for i in columns]
-        unmodelled = self._explain(np.diff(X.indptr) == 0, stop & ~keep)
+        unmodelled = self._explain(np.diff(X.indptr) == 0, (stop & ~keep)[seen.term])
         dropped = _dropped(words, documents, fates[: self.size])
-        return Counts(X, vocabulary, unmodelled, dropped, self.notes, Analyzer(vocabulary, found))
+        modelled = set(vocabulary)
+        unused_forms = {form: word for form, word in unused_forms.items() if word in modelled}
+        analyzer = Analyzer(vocabulary, found, forms, unused_forms)
+        return Counts(
+            X,
+            vocabulary,
+            unmodelled,
+            dropped,
+            self.notes,
+            analyzer,
+            seen.languages,
+            lead,
+            in_phrases,
+        )
 
-    def _survey(self) -> tuple[Tallies, Tallies, NDArray[np.bool_]]:
-        """For each word: the texts that have it, its uses, and if it is a function word."""
-        lists = StopLists(self.stream.words)
-
-        def survey(batch: Batch) -> tuple[Tallies, Tallies, Tallies]:
-            texts = batch.texts
-            counted = (batch.words != BREAK) & (texts & 1).astype(bool)
-            shape = len(batch.lengths) // 2, self.size
-            counts = tally(texts[counted] >> 1, batch.words[counted], shape)
-            documents = np.bincount(counts.indices, minlength=self.size)
-            return documents, counts.sum(axis=0), lists.survey(counts)
-
-        surveys = self._pass("Choosing the vocabulary", survey)
-        documents, uses, by_language = next(surveys)
-        for more in surveys:
-            for total, part in zip((documents, uses, by_language), more, strict=True):
-                total += part
-        if uses[list(map(is_unspaced, self.stream.words))].sum() > uses.sum() / 10:
+    def _note_languages(self, seen: Survey) -> None:
+        if seen.uses[list(map(is_unspaced, self.stream.words))].sum() > seen.uses.sum() / 10:
             self.notes.append(
                 "Much of the text is Chinese, Japanese or Thai without spaces, so whole clauses "
                 "count as words; put spaces between its words first."
             )
-        if self.options.languages:
-            stop = np.any([lists.of(language) for language in self.options.languages], axis=0)
-            return documents, uses, stop
-        stop, languages = lists.choose(by_language)
-        if languages.keys() - {"en"}:
-            shares = ", ".join(f"{code} ({n:,})" for code, n in languages.items())
+        languages = Counter(sorted(filter(None, seen.languages)))
+        if languages.keys() - {"en"} and not self.options.languages:
+            shares = ", ".join(f"{code} ({n:,})" for code, n in languages.most_common())
             self.notes.append(
                 f"Function words were set aside for these articles' languages: {shares}."
             )
-        return documents, uses, stop
 
-    def _find_phrases(self, eligible: NDArray[np.bool_], uses: Tallies) -> Ids:
+    def _find_phrases(self, eligible: NDArray[np.bool_], uses: Tallies) -> tuple[Ids, list[str]]:
+        """The phrases as pairs of terms, and as they are most often written."""
         if not self.options.phrases:
-            return np.empty((0, 2), np.int32)
+            return np.empty((0, 2), np.int32), []
         stride = int(uses[eligible].sum() // phrases.SAMPLE_WORDS) + 1
-        found = self._pass("Finding phrases", lambda b: phrases.count_pairs(b, eligible, stride))
-        return phrases.choose(np.hstack(list(found)), uses / stride, self.options.max_words // 10)
+        counted = self._pass(
+            "Finding phrases",
+            lambda batch: phrases.count_pairs(batch.renumbered(self.term), eligible, stride),
+        )
+        pairs = phrases.choose(
+            np.hstack(list(counted)), uses / stride, self.options.max_words // 10
+        )
+        matcher, words = phrases.Matcher(pairs, self.size), self.stream.words
 
-    def _tally(self, columns: NDArray[np.intp], pairs: Ids) -> tuple[csr_array, Tallies]:
-        """The counts of these terms, and each one's uses outside titles."""
+        def as_written(batch: Batch) -> Ids:
+            sampled = batch.words[phrases.sample(batch, stride)]
+            starts, found = matcher.find(self.term.take(sampled))
+            return np.column_stack([found, sampled[starts], sampled[starts + 1]])
+
+        written = phrases.commonest_forms(np.vstack(list(self.stream.map(as_written))))
+        return pairs, [f"{words[a]} {words[b]}" for a, b in written]
+
+    def _tally(self, columns: NDArray[np.intp], pairs: Ids) -> tuple[list[csr_array], Tallies]:
+        """`X`, `lead` and `in_phrases` for these terms, and each term's count outside titles."""
         column = np.full(self.size + len(pairs), -1, np.int32)
         column[columns] = np.arange(len(columns))
+        matcher = phrases.Matcher(pairs, self.size)
 
-        def count(batch: Batch) -> tuple[csr_array, Tallies]:
-            terms = column.take(phrases.join(batch.words, pairs, self.size))
+        def count(batch: Batch) -> tuple[list[csr_array], Tallies]:
+            words, all_texts = self.term.take(batch.words), batch.texts
+            starts, found = matcher.find(words)
+            joined = matcher.join(words, starts, found)
+            terms = column.take(joined)
             known = terms >= 0
-            texts, terms = batch.texts[known], terms[known]
+            texts, terms = all_texts[known], terms[known]
             in_text = (texts & 1).astype(bool)
-            rows, height = texts >> 1, len(batch.lengths) // 2
+            rows, shape = texts >> 1, (len(batch.lengths) // 2, len(columns))
             # A title alone is too little to place an article by.
-            modelled = (np.bincount(rows[in_text], minlength=height) > 0).take(rows)
-            counts = tally(rows[modelled], terms[modelled], (height, len(columns)))
-            return counts, np.bincount(terms[in_text], minlength=len(columns))
+            modelled = (np.bincount(rows[in_text], minlength=shape[0]) > 0).take(rows)
+            first = np.searchsorted(texts, np.arange(len(batch.lengths)))
+            leading = modelled & (np.arange(len(texts)) - first.take(texts) < LEAD_TERMS)
+
+            inside, overlapped = np.flatnonzero(joined != words), joined[starts] != found
+            places = np.append(inside, starts[overlapped])
+            hidden = column.take(np.append(words[inside], found[overlapped]))
+            matrices = [
+                tally(rows[modelled], terms[modelled], shape),
+                tally(rows[leading], terms[leading], shape),
+                tally(all_texts[places[hidden >= 0]] >> 1, hidden[hidden >= 0], shape),
+            ]
+            return matrices, np.bincount(terms[in_text], minlength=len(columns))
 
         blocks, in_texts = [], np.zeros(len(columns), np.int64)
-        for block, uses in self._pass("Counting words", count):
-            blocks.append(block)
+        for matrices, uses in self._pass("Counting words", count):
+            blocks.append(matrices)
             in_texts += uses
-        return vstack(blocks, format="csr"), in_texts
+        return [vstack(parts, format="csr") for parts in zip(*blocks, strict=True)], in_texts
 
     def _explain(self, empty: NDArray[np.bool_], stop: NDArray[np.bool_]) -> dict[int, str]:
         reasons = dict.fromkeys(np.flatnonzero(empty).tolist(), "no text")

@@ -14,3 +14,4 @@ class TextOptions:
     max_share: float | None = None
     max_words: int = 30_000
     phrases: bool = True
+    fold_inflections: bool = True

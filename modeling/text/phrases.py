@@ -4,6 +4,7 @@ Pairs are scored by normalised pointwise mutual information (Bouma 2009).
 """
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -18,11 +19,15 @@ _ONE_WAY = 5
 _FIXED = 0.8
 
 
+def sample(batch: Batch, stride: int) -> NDArray[np.bool_]:
+    """Which of the words are in every `stride`th text, titles aside."""
+    texts = np.arange(len(batch.lengths))
+    return np.repeat((texts % 2 == 1) & ((batch.first + texts // 2) % stride == 0), batch.lengths)
+
+
 def count_pairs(batch: Batch, eligible: NDArray[np.bool_], stride: int) -> Ids:
     """Four rows, from every `stride`th text: first words, second words, uses and documents."""
-    texts = np.arange(len(batch.lengths))
-    sampled = (texts % 2 == 1) & ((batch.first + texts // 2) % stride == 0)
-    chosen = np.repeat(sampled, batch.lengths)
+    chosen = sample(batch, stride)
     words, size = batch.words[chosen], len(eligible)
     usable = eligible.take(words)
     starts = np.flatnonzero(usable[:-1] & usable[1:])
@@ -31,7 +36,8 @@ def count_pairs(batch: Batch, eligible: NDArray[np.bool_], stride: int) -> Ids:
     )
     if not len(pairs):
         return np.empty((4, 0), np.int32)
-    counts = tally(which.astype(np.int32), batch.texts[chosen][starts], (len(pairs), len(texts)))
+    shape = len(pairs), len(batch.lengths)
+    counts = tally(which.astype(np.int32), batch.texts[chosen][starts], shape)
     return np.array([*np.divmod(pairs, size), counts.sum(axis=1), np.diff(counts.indptr)], np.int32)
 
 
@@ -60,20 +66,37 @@ def choose(pairs: Ids, totals: NDArray[np.float64], most: int) -> Ids:
     return np.column_stack([a[good], b[good]]).astype(np.int32)
 
 
-def join(words: Ids, phrases: Ids, size: int) -> Ids:
-    """The words with phrase i as term `size + i`. Of two that overlap, the stronger is taken."""
-    if not len(phrases):
-        return words
-    ranks = np.arange(1, len(phrases) + 1, dtype=np.int32)
-    strength = csr_array((ranks, tuple(phrases.T)), shape=(size, size))
-    opens, closes = (np.bincount(side, minlength=size) > 0 for side in phrases.T)
-    starts = np.flatnonzero(opens.take(words[:-1]) & closes.take(words[1:]))
-    if not len(starts):
-        return words
-    links = np.zeros(len(words) + 2, np.int32)
-    links[starts + 1] = strength[words[starts], words[starts + 1]]
-    starts = starts[(links[starts] < links[starts + 1]) & (links[starts + 1] >= links[starts + 2])]
-    joined = words.copy()
-    joined[starts] = size - 1 + links[starts + 1]
-    joined[starts + 1] = BREAK
-    return joined
+class Matcher:
+    """Finds phrases among numbered words. Phrase i is term `size + i`."""
+
+    def __init__(self, phrases: Ids, size: int) -> None:
+        self._size = size
+        ranks = np.arange(1, len(phrases) + 1, dtype=np.int32)
+        self._strength = csr_array((ranks, tuple(phrases.T)), shape=(size, size))
+        self._opens, self._closes = (np.bincount(side, minlength=size) > 0 for side in phrases.T)
+
+    def find(self, words: Ids) -> tuple[NDArray[np.intp], Ids]:
+        """Where each use of a phrase starts, overlapping or not, and which term it is."""
+        starts = np.flatnonzero(self._opens.take(words[:-1]) & self._closes.take(words[1:]))
+        if not len(starts):
+            return starts, np.empty(0, np.int32)
+        ranks = self._strength[words[starts], words[starts + 1]]
+        return starts[ranks > 0], ranks[ranks > 0] + (self._size - 1)
+
+    @staticmethod
+    def join(words: Ids, starts: NDArray[np.intp], found: Ids) -> Ids:
+        """The words with what `find` found put in. Of two that overlap, the stronger is taken."""
+        links = np.zeros(len(words) + 2, np.int32)
+        links[starts + 1] = found
+        starts = starts[(links[starts] < found) & (found >= links[starts + 2])]
+        joined = words.copy()
+        joined[starts] = links[starts + 1]
+        joined[starts + 1] = BREAK
+        return joined
+
+
+def commonest_forms(written: Ids) -> Ids:
+    """Each phrase's two words as most often written, from rows of (phrase, first, second) uses."""
+    tallied = pl.DataFrame(written, ["phrase", "a", "b"], orient="row").group_by(pl.all()).len()
+    ranked = tallied.sort("phrase", "len", "a", "b", descending=[False, True, False, False])
+    return ranked.unique("phrase", keep="first", maintain_order=True).select("a", "b").to_numpy()

@@ -69,42 +69,47 @@ class StopLists:
             return np.zeros(self._lists.shape[0], bool)
         return np.asarray(self._lists[:, [LANGUAGES.index(language)]].toarray().ravel() > 0)
 
-    def survey(self, counts: csr_array) -> NDArray[np.int64]:
-        """A row for each language: its texts, their length, and their uses of each listed word.
+    def detect(self, counts: csr_array) -> NDArray[np.int64]:
+        """Each text's language, as a place in `LANGUAGES`, or -1 if there is too little to tell.
 
-        A text's language is the one whose list covers most of it, if that is enough to tell.
-        Surveys of several batches add up.
+        It is the language whose list covers most of the text.
         """
         listed, lists = counts[:, self._listed], self._lists[self._listed]
-        lengths = counts.sum(axis=1)
         covered = (listed @ lists).toarray()
         distinct = (listed.sign() @ lists).toarray()
-        texts = np.arange(len(lengths))
+        texts = np.arange(counts.shape[0])
         best = (covered * np.minimum(distinct, 20)).argmax(axis=1)
         clear = (distinct[texts, best] >= _MIN_DISTINCT) & (
-            covered[texts, best] >= _MIN_SHARE * lengths
+            covered[texts, best] >= _MIN_SHARE * counts.sum(axis=1)
         )
-        written_in = csr_array(
-            (np.ones(clear.sum(), np.int64), (best[clear], texts[clear])),
-            shape=(len(LANGUAGES), len(texts)),
-        )
-        uses = (written_in @ listed).toarray()
-        return np.column_stack([written_in.sum(axis=1), written_in @ lengths, uses])
+        return np.where(clear, best, -1)
 
-    def choose(self, survey: NDArray[np.int64]) -> tuple[NDArray[np.bool_], dict[str, int]]:
-        """The archive's stop words, and how many texts it has in each of its languages.
+    def choose(self, present: list[int], uses: csr_array) -> NDArray[np.bool_]:
+        """The archive's stop words, from its languages and each language's uses of each word.
 
         English and the main language lose their whole lists. Another language loses only the words
         that are far commoner in its own texts, so Latin "sum" and French "car" stay English words.
         """
-        texts, lengths, uses = survey[:, 0], survey[:, 1], survey[:, 2:]
-        enough = (texts > texts.sum() * _MIN_PART) | (lengths > lengths.sum() * _MIN_PART)
-        present = [i for i in np.argsort(-texts, kind="stable") if enough[i]]
+        rates = uses[:, self._listed].toarray() / np.maximum(uses.sum(axis=1), 1)[:, None]
         stop = self.of("en")
         for i in present:
             words = self.of(LANGUAGES[i])
             if i != present[0]:
-                own, main = uses[i] / lengths[i], uses[present[0]] / lengths[present[0]]
-                words[self._listed] &= own >= _TELLING_RATIO * main
+                words[self._listed] &= rates[i] >= _TELLING_RATIO * rates[present[0]]
             stop |= words
-        return stop, {LANGUAGES[i]: int(texts[i]) for i in present}
+        return stop
+
+
+def uses_by_language(languages: NDArray[np.int64], counts: csr_array) -> csr_array:
+    """Shaped (languages, words), from each text's language and counts."""
+    texts = np.flatnonzero(languages >= 0)
+    shape = len(LANGUAGES), len(languages)
+    return csr_array((np.ones(len(texts), np.int64), (languages[texts], texts)), shape) @ counts
+
+
+def languages_present(languages: NDArray[np.int64], uses: csr_array) -> list[int]:
+    """The languages with more than a trace of the texts or of their words, the commonest first."""
+    texts = np.bincount(languages[languages >= 0], minlength=len(LANGUAGES))
+    lengths = uses.sum(axis=1)
+    enough = (texts > texts.sum() * _MIN_PART) | (lengths > lengths.sum() * _MIN_PART)
+    return [i for i in np.argsort(-texts, kind="stable").tolist() if enough[i]]

@@ -67,6 +67,10 @@ class Batch(NamedTuple):
         """The text, within the batch, that each word is in."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
 
+    def renumbered(self, numbers: Ids) -> "Batch":
+        """The same texts with word i replaced by word `numbers[i]`."""
+        return self._replace(words=numbers.take(self.words))
+
 
 def _stored(file: IO[bytes], sizes: list[NDArray[np.int64]]) -> Iterator[Batch]:
     file.seek(0)

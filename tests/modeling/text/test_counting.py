@@ -195,3 +195,53 @@ def test_a_large_vocabulary_needs_no_word_by_word_matrix(tmp_path):
 def test_text_without_spaces_is_remarked_on(tmp_path):
     assert "without spaces" in count(tmp_path, ["细胞周期是生命的基础"] * 3).notes[0]
     assert "without spaces" not in count(tmp_path, ["细胞 周期 生命 基础"] * 3).notes[0]
+
+
+def test_inflections_are_one_term_in_their_commonest_form(tmp_path):
+    extras = ("neurons", 2), ("neuron", 4), ("teeth", 5), ("tooth", 10), ("llms llm llm", 7)
+    texts = prose(*extras, ("neural networks", 3), ("neural network", 6), ("network " * 9, 6))
+    counts = count(tmp_path, texts)
+    terms = {"neurons", "teeth", "llm", "network", "neural networks"}
+    assert set(counts.words) - set(FILLER) == terms
+    assert {"neurons": 2, "neural networks": 2, "llm": 3}.items() <= bag(counts, 0).items()
+    analyzer = Analyzer.from_json(json.loads(json.dumps(counts.analyzer.to_json())))
+    assert analyzer.terms("A Neuron's neural network") == ["neurons", "neural networks"]
+    typed = "Tooth", "neural network", "networked"
+    assert list(map(analyzer.term, typed)) == ["teeth", "neural networks", "network"]
+    assert analyzer.inflections("neuron") == ["neurons", "neuron"]
+    assert "neurons" not in count(tmp_path, texts, stop_words=("neuron",)).words
+    assert "neuron" in count(tmp_path, texts, fold_inflections=False).words
+
+
+def test_forms_that_the_texts_use_differently_stay_apart(tmp_path):
+    texts = prose(("leaves " * 8, 20), ("leave", 3), documents=600)
+    texts = [text.replace("leave ", "") if "leaves" in text else text for text in texts]
+    assert {"leave", "leaves"} <= set(count(tmp_path, texts).words)
+
+
+def test_each_language_is_detected_and_folded_by_its_own_dictionary(tmp_path):
+    english = ["the mice of the town and the mouse in which it was, with mice"] * 9
+    german = ["die Häuser und das Haus sind nicht mit den Häusern auf einem Haus"] * 9
+    counts = count(tmp_path, [*english, *german, "mouse"])
+    assert counts.words == ["haus", "mice", "town"]
+    assert counts.languages == ["en"] * 9 + ["de"] * 9 + [None]
+
+
+def test_an_analyzer_from_before_folding_loads():
+    analyzer = Analyzer.from_json({"words": ["cell cycle", "cells"], "phrases": ["cell cycle"]})
+    assert analyzer.terms("Cells, cell cycle, cell") == ["cells", "cell cycle"]
+
+
+def test_the_lead_is_the_title_and_the_opening(tmp_path):
+    counts = count(tmp_path, [{"title": "Orbit", "text": "gene " * 99 + "cell orbit star"}] * 2)
+    lead = dict(zip(counts.words, counts.lead.toarray()[1], strict=True))
+    assert lead == {"orbit": 1, "gene": 99, "cell": 1, "star": 0}
+
+
+def test_uses_include_those_inside_phrases(tmp_path):
+    extras = ("cell cycle", 2), ("cycle arrest", 3), ("cell cycle arrest", 9), ("cell, cycle, arrest", 7), ("cell.", 5)
+    texts = [f"{text} cell" for text in prose(*extras)[:100]] + prose()[100:]
+    counts = count(tmp_path, texts)
+    for term in ("cell", "cycle", "cell cycle", "cycle arrest"):
+        uses = counts.uses.toarray()[:, counts.analyzer.index[term]]
+        assert uses.tolist() == [text.count(term) for text in texts]

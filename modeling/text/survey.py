@@ -1,0 +1,107 @@
+"""The first look at an archive's words: their languages, their inflections and their frequency."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from chronotopic.modeling.text.inflections import Inflections
+from chronotopic.modeling.text.options import TextOptions
+from chronotopic.modeling.text.stops import (
+    LANGUAGES,
+    StopLists,
+    languages_present,
+    uses_by_language,
+)
+from chronotopic.modeling.text.stream import BREAK, Batch, Ids, tally
+
+Tallies = NDArray[np.int64]
+Pass = Callable[[Callable[[Batch], Any]], Iterator[Any]]
+
+_MIN_PART_TO_FOLD = 0.01  # A dictionary takes a second to load; a rarer language is not worth it.
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Arrays have an entry for each word. A term's figures stand at its commonest form."""
+
+    term: Ids
+    """The commonest form of the word's term."""
+    documents: Tallies
+    """The texts that have the term."""
+    uses: Tallies
+    stop: NDArray[np.bool_]
+    """If it is a function word."""
+    forms: list[int]
+    """The words that were folded into another, the commonest first."""
+    unused_forms: dict[str, int]
+    languages: list[str | None]
+    """Each article's language, where it could be told."""
+
+
+def _text_counts(batch: Batch, size: int) -> csr_array:
+    texts = batch.texts
+    counted = (batch.words != BREAK) & (texts & 1).astype(bool)
+    return tally(texts[counted] >> 1, batch.words[counted], (len(batch.lengths) // 2, size))
+
+
+def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
+    size, lists = len(words), StopLists(words)
+
+    def detect(batch: Batch) -> tuple[Tallies, Tallies, csr_array]:
+        counts = _text_counts(batch, size)
+        detected = lists.detect(counts)
+        return (
+            detected,
+            np.bincount(batch.words, minlength=size),
+            uses_by_language(detected, counts),
+        )
+
+    detections, uses = [], np.zeros(size, np.int64)
+    by_language = csr_array((len(LANGUAGES), size), dtype=np.int64)
+    for detected, more, more_by_language in each_batch(detect):
+        detections.append(detected)
+        uses += more
+        by_language += more_by_language
+    detected = np.concatenate(detections)
+    present = languages_present(detected, by_language)
+    if options.languages:
+        stop = np.any([lists.of(language) for language in options.languages], axis=0)
+    else:
+        stop = lists.choose(present, by_language)
+    stop[BREAK] = True
+
+    term, unused = np.arange(size, dtype=np.int32), {}
+    if options.fold_inflections:
+        inflections = Inflections(words, _words_by_language(by_language, present, stop, options))
+        meetings = sum(each_batch(inflections.meetings), csr_array((size, size)))
+        term = inflections.fold(meetings, uses, len(detected))
+        unused = inflections.unused_forms(term, uses)
+    folded = np.flatnonzero(term != np.arange(size))
+    forms = folded[np.argsort(-uses[folded], kind="stable")].tolist()
+
+    def frequency(batch: Batch) -> Tallies:
+        counts = _text_counts(batch.renumbered(term), size)
+        return np.array([np.bincount(counts.indices, minlength=size), counts.sum(axis=0)])
+
+    documents, uses = sum(each_batch(frequency), np.zeros((2, size), np.int64))
+    codes = {i: LANGUAGES[i] for i in present}
+    languages = [codes.get(i) for i in detected.tolist()]
+    return Survey(term, documents, uses, stop, forms, unused, languages)
+
+
+def _words_by_language(
+    uses: csr_array, present: list[int], stop: NDArray[np.bool_], options: TextOptions
+) -> dict[str, list[int]]:
+    """The content words, each under the language whose texts use it most."""
+    if not present:
+        return {(*options.languages, "en")[0]: np.flatnonzero(~stop).tolist()}
+    lengths = uses.sum(axis=1)
+    common = [i for i in present if lengths[i] >= _MIN_PART_TO_FOLD * lengths.sum()]
+    best = uses[common].toarray().argmax(axis=0)
+    return {
+        LANGUAGES[i]: np.flatnonzero((best == n) & ~stop).tolist() for n, i in enumerate(common)
+    }
