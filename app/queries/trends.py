@@ -18,6 +18,7 @@ from chronotopic.app.queries.vocabulary import Absence, absence, spelled, vocabu
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage import packing, tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.uses import by_slice, is_lower_bound, uses_of
 
 MAX_WORDS = 8
 _Z_95 = 1.96
@@ -25,7 +26,7 @@ _Z_95 = 1.96
 # the band of a word that a topic hardly uses, whose logarithm is far from normal.
 _MARKOV = 40
 _CURVE = (
-    select(tables.curves, tables.words.c.counts, tables.words.c.topic)
+    select(tables.curves, tables.words.c.topic)
     .join_from(tables.words, tables.curves, tables.words.c.id == tables.curves.c.word)
     .where(tables.curves.c.word == bindparam("word"))
 )
@@ -47,7 +48,9 @@ class TrendPoint(Schema):
     count: int
     """Its uses in the period's articles, in all topics."""
     documents: int
-    """The period's modelled articles."""
+    """The period's articles that hold it."""
+    modelled: int
+    """All the period's modelled articles."""
 
 
 class Trend(Schema):
@@ -55,6 +58,8 @@ class Trend(Schema):
     main_topic: Topic | None
     """The topic that uses it most, unless that is hidden."""
     points: list[TrendPoint]
+    at_least: bool
+    """If the counts may be too low: a phrase of a migrated archive that overlaps another."""
 
 
 class Crossing(Schema):
@@ -100,8 +105,8 @@ def _trend(s: Snapshot, topic: int, word: str) -> Trend:
     mean = packing.unpack_probabilities(row.probabilities, topic_count(s))[:, topic]
     reach = np.exp(_Z_95 * packing.unpack_spreads(row.spreads, topic_count(s))[:, topic])
     high = np.minimum(mean * np.minimum(reach, _MARKOV), 1)
-    columns = mean, mean / reach, high, packing.unpack_counts(row.counts)
-    values = zip(periods(s), *(column.tolist() for column in columns), strict=False)
+    band = (column.tolist() for column in (mean, mean / reach, high))
+    values = zip(periods(s), *band, *by_slice(s, uses_of(s, word)), strict=False)
     points = [
         TrendPoint(
             period=p.label,
@@ -110,11 +115,17 @@ def _trend(s: Snapshot, topic: int, word: str) -> Trend:
             low=low,
             high=high,
             count=count,
-            documents=p.modelled,
+            documents=documents,
+            modelled=p.modelled,
         )
-        for p, probability, low, high, count in values
+        for p, probability, low, high, count, documents in values
     ]
-    return Trend(word=word, main_topic=shown_topics(s).get(row.topic), points=points)
+    return Trend(
+        word=word,
+        main_topic=shown_topics(s).get(row.topic),
+        points=points,
+        at_least=is_lower_bound(s, word),
+    )
 
 
 def _crossing(trends: list[Trend], measure: str) -> Crossing | None:

@@ -11,6 +11,7 @@ from chronotopic.app.queries.topics import Floats, topic_count
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.packing import unpack_probabilities
+from chronotopic.modeling.storage.uses import uses_of
 from chronotopic.modeling.text.analyzer import Analyzer
 
 _BATCH = 5_000  # Both databases limit the values that one statement may bind.
@@ -29,7 +30,7 @@ class Absence(Schema):
     word: str
     reason: str
     documents: int
-    """How many articles were found to use it."""
+    """How many articles use it. For a stop word or a rare word, titles are not looked at."""
     near: list[str]
     """Words of the model that are spelled nearly alike."""
 
@@ -63,7 +64,7 @@ def absence(s: Snapshot, word: str) -> Absence:
     return Absence(
         word=word,
         reason=row.reason if row else "not counted in this archive",
-        documents=row.documents if row else 0,
+        documents=len(uses_of(s, word).documents) or (row.documents if row else 0),
         near=near_spellings(s, word),
     )
 

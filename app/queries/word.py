@@ -10,6 +10,7 @@ from chronotopic.app.queries.topics import Floats, Topic, known, peak, pooled, s
 from chronotopic.app.queries.vocabulary import (
     Absence,
     absence,
+    analyzer,
     near_spellings,
     probabilities,
     spelled,
@@ -18,6 +19,7 @@ from chronotopic.app.queries.vocabulary import (
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.packing import unpack_counts
+from chronotopic.modeling.storage.uses import by_slice, is_lower_bound, uses_of
 
 _TOPICS, _LEAST_SHARE = 8, 0.02
 _COUNTS = select(tables.words.c.documents, tables.words.c.counts).filter_by(id=bindparam("word"))
@@ -35,8 +37,10 @@ class WordPeriod(Schema):
     year: float
     """The start of the period."""
     count: int
+    documents: int
+    """The period's articles that hold the word."""
     tokens: float
-    """All the words counted in the period."""
+    """All the terms that the model counted in the period."""
 
 
 class WordTopic(Topic):
@@ -52,8 +56,13 @@ class Word(Schema):
     word: str
     reason: str | None
     """Why the model leaves it out; null for a word of the model."""
+    forms: list[str]
+    """The inflections that are counted as this word, the commonest first."""
     documents: int
     count: int | None
+    """Its uses in titles and texts, inside phrases too; null for a stop word or a rare word."""
+    at_least: bool
+    """If the counts may be too low: a phrase of a migrated archive that overlaps another."""
     near: list[str]
     """Words of the model that are spelled nearly alike."""
     periods: list[WordPeriod]
@@ -61,7 +70,9 @@ class Word(Schema):
 
     @classmethod
     def outside(cls, absent: Absence) -> "Word":
-        return cls(**dict(absent), count=None, periods=[], topics=[])
+        return cls(
+            **dict(absent), forms=[absent.word], count=None, at_least=False, periods=[], topics=[]
+        )
 
 
 def _topic_tokens(s: Snapshot) -> Floats:
@@ -85,35 +96,43 @@ def uses(s: Snapshot, word: str) -> tuple[int, Floats]:
 
 def word_detail(s: Snapshot, typed: str) -> Word:
     word = spelled(s, typed)
-    if word not in vocabulary(s):
-        absent = absence(s, word)
-        if not absent.documents:
-            raise UnknownWordError(absent)
-        return Word.outside(absent)
-    documents, divided = uses(s, word)
+    absent = None if word in vocabulary(s) else absence(s, word)
+    found = uses_of(s, word)
+    if absent and not (absent.documents or len(found.documents)):
+        raise UnknownWordError(absent)
+    forms = analyzer(s).inflections(word)
+    if absent and not len(found.documents):
+        return Word.outside(absent).model_copy(update={"forms": forms})
+    return Word(
+        word=word,
+        reason=absent.reason if absent else None,
+        forms=forms,
+        documents=len(found.documents),
+        count=int(found.counts.sum()),
+        at_least=is_lower_bound(s, word),
+        near=near_spellings(s, word),
+        periods=[
+            WordPeriod(period=p.label, year=p.start, count=count, documents=held, tokens=p.tokens)
+            for p, count, held in zip(periods(s), *by_slice(s, found), strict=False)
+        ],
+        topics=[] if absent else _topics(s, word),
+    )
+
+
+def _topics(s: Snapshot, word: str) -> list[WordTopic]:
+    _, divided = uses(s, word)
     counts, overall = divided.sum(axis=0), divided.sum(axis=1) / max(divided.sum(), 1)
     fine, bins, shown = periods(s), eras(s), shown_topics(s)
     ranked = [k for k in np.argsort(-overall, kind="stable").tolist() if k in shown]
 
     def topic(k: int) -> WordTopic:
-        by_slice = divided[k] / np.where(counts > 0, counts, np.nan)
+        shares = divided[k] / np.where(counts > 0, counts, np.nan)
         height = None
         if fine:
             tokens = np.array([p.tokens for p in fine])
             rates = pooled(divided[k] / np.maximum(tokens, 1), tokens, bins)
             height = peak(rates, bins)
-        curve = known(by_slice) if fine else []
+        curve = known(shares) if fine else []
         return WordTopic(id=k, name=shown[k].name, share=overall[k], shares=curve, peak=height)
 
-    return Word(
-        word=word,
-        reason=None,
-        documents=documents,
-        count=round(counts.sum()),
-        near=near_spellings(s, word),
-        periods=[
-            WordPeriod(period=p.label, year=p.start, count=round(count), tokens=p.tokens)
-            for p, count in zip(fine, counts.tolist(), strict=False)
-        ],
-        topics=[topic(k) for k in ranked[:_TOPICS] if overall[k] >= _LEAST_SHARE or k == ranked[0]],
-    )
+    return [topic(k) for k in ranked[:_TOPICS] if overall[k] >= _LEAST_SHARE or k == ranked[0]]

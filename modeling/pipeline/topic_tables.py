@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chronotopic.modeling.compute.threads import thread_pool
-from chronotopic.modeling.pipeline import summaries
+from chronotopic.modeling.pipeline import summaries, word_tables
 from chronotopic.modeling.pipeline.analyses import Analyses
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
 from chronotopic.modeling.progress import Progress
@@ -39,25 +39,8 @@ def write_topics(
 
 def write_words(writer: Writer, fit: Fitted, progress: Progress) -> None:
     writer.insert(tables.curves, _curves(fit, progress))
-    by_word = fit.counts.X.tocsc()
-    by_slice = (summaries.membership(fit.slices, fit.slice_count) @ fit.counts.X).toarray()
-    rows = zip(
-        range(len(fit.counts.words)),
-        fit.counts.words,
-        np.diff(by_word.indptr).tolist(),
-        by_slice.sum(axis=0, dtype=np.float64).tolist(),
-        (fit.topic_words * fit.mass.sum(axis=0)[:, None]).argmax(axis=0).tolist(),
-        map(packing.pack_counts, by_slice.T),
-        strict=True,
-    )
-    writer.insert(tables.words, rows)
-    cuts = by_word.indptr[1:-1]
-    entries = map(
-        packing.pack_entries, np.split(by_word.indices, cuts), np.split(by_word.data, cuts)
-    )
-    writer.insert(tables.postings, enumerate(entries))
-    writer.insert(tables.dropped_words, sorted(fit.counts.dropped))
-    writer.report("analyzer", fit.counts.analyzer.to_json())
+    main_topics = (fit.topic_words * fit.mass.sum(axis=0)[:, None]).argmax(axis=0)
+    word_tables.write_words(writer, fit, main_topics)
 
 
 def _slices(fit: Fitted) -> Rows:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.packing import Floats, unpack_entries
+from chronotopic.modeling.storage.packing import ENTRY, Floats, unpack_entries
 
 KEYWORDS = 40
 """An article is compared through this many of its words, those of highest tf-idf."""
@@ -16,7 +16,9 @@ KEYWORDS = 40
 _ENTRIES, _LEAST_KEYWORDS = 100_000, 10
 
 _KEYWORDS_OF = select(tables.texts.c.keywords).filter_by(document=bindparam("number"))
-_FREQUENCIES = select(tables.words.c.documents).order_by(tables.words.c.id)
+_FREQUENCIES = select(func.length(tables.postings.c.entries) // ENTRY.itemsize).order_by(
+    tables.postings.c.word
+)
 _POSTINGS = select(tables.postings).where(tables.postings.c.word.in_(bindparam("words")))
 
 
@@ -31,7 +33,7 @@ def tf_idf(counts: NDArray[Any], frequency: NDArray[Any] | int, documents: int) 
 
 
 def _frequencies(snapshot: Snapshot) -> NDArray[np.int32]:
-    """How many articles use each word."""
+    """In how many articles the model counted each word."""
     return snapshot.cached(
         "frequencies", lambda: np.fromiter(snapshot.connection.scalars(_FREQUENCIES), np.int32)
     )

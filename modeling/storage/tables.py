@@ -148,7 +148,7 @@ words = Table(
     metadata,
     _key("id"),
     _value("word", Text),
-    _value("documents", Integer),
+    _value("documents", Integer),  # Like the counts, over all its forms and inside phrases too.
     _value("count", Double),
     _value("topic", Integer),  # The topic that uses it most.
     _value("counts", LargeBinary),  # packing.unpack_counts
@@ -163,10 +163,17 @@ curves = Table(
     _value("spreads", LargeBinary),  # packing.unpack_spreads
 )
 
-postings = Table(  # The documents that use a word, and how often.
+postings = Table(  # The documents in which the model counted a word, and how often.
     "postings",
     metadata,
     _key("word"),
+    _value("entries", LargeBinary),  # packing.unpack_entries
+)
+
+other_uses = Table(  # The uses that `postings` leaves out, such as those inside a phrase.
+    "other_uses",
+    metadata,
+    _key("word", Text),
     _value("entries", LargeBinary),  # packing.unpack_entries
 )
 

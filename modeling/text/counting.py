@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.progress import Progress, silent
@@ -51,13 +51,15 @@ class Counts:
     """Each article's language code, or None where it could not be told."""
     lead: csr_array
     """Like `X`, for only the title and the first `LEAD_TERMS` terms of each text."""
-    in_phrases: csr_array
-    """Like `X`, for the uses that it leaves out because they are part of another term."""
+    other_words: list[str]
+    """Words that are common but not modelled: the ubiquitous, and those found only in phrases."""
+    other_uses: csr_array
+    """The uses that `X` leaves out, such as those inside a phrase: `words`, then `other_words`."""
 
     @property
     def uses(self) -> csr_array:
         """Every use of every term: "carbonic acid" is also a use of "carbonic" and of "acid"."""
-        return self.X + self.in_phrases
+        return self.X + self.other_uses[:, : len(self.words)]
 
 
 def count_words(
@@ -142,12 +144,13 @@ class _Counter:
                 "set aside; check which column is the text, or relax --min-documents."
             )
 
-        matrices, in_texts = self._tally(columns, pairs)
-        if len(unused := columns[in_texts == 0]):
-            fates[unused] = np.where(unused < self.size, Fate.IN_PHRASES, Fate.RARE)
-            matrices = [matrix[:, np.flatnonzero(in_texts)] for matrix in matrices]
-            columns = columns[in_texts > 0]
-        X, lead, in_phrases = matrices
+        tallied = np.append(columns, np.flatnonzero(fates == Fate.UBIQUITOUS))
+        (X, lead, other_uses), in_texts = self._tally(tallied, len(columns), pairs)
+        unused = columns[in_texts[: len(columns)] == 0]
+        fates[unused] = np.where(unused < self.size, Fate.IN_PHRASES, Fate.RARE)
+        kept, others = np.flatnonzero(in_texts), np.flatnonzero(in_texts == 0)
+        other_uses = hstack([other_uses[:, kept], other_uses[:, others] + X[:, others]], "csr")
+        X, lead, columns = X[:, kept], lead[:, kept], tallied[kept]
         is_term = np.append(seen.term == np.arange(self.size), np.ones(len(found), bool))
         self._note_vocabulary(fates[is_term][1:], least, most, int((columns >= self.size).sum()))
         vocabulary = [terms[i] for i in columns]
@@ -165,7 +168,8 @@ class _Counter:
             analyzer,
             seen.languages,
             lead,
-            in_phrases,
+            [terms[i] for i in tallied[others]],
+            other_uses,
         )
 
     def _note_languages(self, seen: Survey) -> None:
@@ -203,8 +207,13 @@ class _Counter:
         written = phrases.commonest_forms(np.vstack(list(self.stream.map(as_written))))
         return pairs, [f"{words[a]} {words[b]}" for a, b in written]
 
-    def _tally(self, columns: NDArray[np.intp], pairs: Ids) -> tuple[list[csr_array], Tallies]:
-        """`X`, `lead` and `in_phrases` for these terms, and each term's count outside titles."""
+    def _tally(
+        self, columns: NDArray[np.intp], modelled: int, pairs: Ids
+    ) -> tuple[list[csr_array], Tallies]:
+        """`X`, `lead` and `other_uses` for these terms, and each one's count in `X` outside titles.
+
+        Only the first `modelled` of the columns are counted in `X` and `lead`.
+        """
         column = np.full(self.size + len(pairs), -1, np.int32)
         column[columns] = np.arange(len(columns))
         matcher = phrases.Matcher(pairs, self.size)
@@ -213,25 +222,30 @@ class _Counter:
             words, all_texts = self.term.take(batch.words), batch.texts
             starts, found = matcher.find(words)
             joined = matcher.join(words, starts, found)
-            terms = column.take(joined)
-            known = terms >= 0
-            texts, terms = all_texts[known], terms[known]
-            in_text = (texts & 1).astype(bool)
-            rows, shape = texts >> 1, (len(batch.lengths) // 2, len(columns))
+            terms, shape = column.take(joined), (len(batch.lengths) // 2, len(columns))
+            counted = (terms >= 0) & (terms < modelled)
             # A title alone is too little to place an article by.
-            modelled = (np.bincount(rows[in_text], minlength=shape[0]) > 0).take(rows)
+            in_title, in_text = (
+                np.bincount(all_texts[counted], minlength=2 * shape[0]).reshape(-1, 2).T
+            )
+            if (title_only := (in_title > 0) & (in_text == 0)).any():
+                counted &= ~title_only.take(all_texts >> 1)
+            texts, counted_terms = all_texts[counted], terms[counted]
             first = np.searchsorted(texts, np.arange(len(batch.lengths)))
-            leading = modelled & (np.arange(len(texts)) - first.take(texts) < LEAD_TERMS)
+            leading = np.arange(len(texts)) - first.take(texts) < LEAD_TERMS
 
-            inside, overlapped = np.flatnonzero(joined != words), joined[starts] != found
-            places = np.append(inside, starts[overlapped])
-            hidden = column.take(np.append(words[inside], found[overlapped]))
+            passed_over = np.flatnonzero((terms >= 0) & ~counted)
+            in_phrase, overlapped = np.flatnonzero(joined != words), joined[starts] != found
+            places = np.concatenate([passed_over, in_phrase, starts[overlapped]])
+            others = column.take(
+                np.concatenate([joined[passed_over], words[in_phrase], found[overlapped]])
+            )
             matrices = [
-                tally(rows[modelled], terms[modelled], shape),
-                tally(rows[leading], terms[leading], shape),
-                tally(all_texts[places[hidden >= 0]] >> 1, hidden[hidden >= 0], shape),
+                tally(texts >> 1, counted_terms, shape),
+                tally(texts[leading] >> 1, counted_terms[leading], shape),
+                tally(all_texts[places[others >= 0]] >> 1, others[others >= 0], shape),
             ]
-            return matrices, np.bincount(terms[in_text], minlength=len(columns))
+            return matrices, np.bincount(counted_terms[texts & 1 > 0], minlength=len(columns))
 
         blocks, in_texts = [], np.zeros(len(columns), np.int64)
         for matrices, uses in self._pass("Counting words", count):

@@ -1,0 +1,38 @@
+"""The tables about the vocabulary: each term's uses, by period and by article."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from chronotopic.modeling.pipeline.fitted import Array, Fitted
+from chronotopic.modeling.pipeline.summaries import membership
+from chronotopic.modeling.storage import packing, tables
+from chronotopic.modeling.storage.writer import Writer
+
+
+def write_words(writer: Writer, fit: Fitted, main_topics: Array) -> None:
+    """`main_topics` has, for each term, the topic that uses it most."""
+    counts, uses = fit.counts, fit.counts.uses
+    by_slice = (membership(fit.slices, fit.slice_count).astype(np.int64) @ uses).toarray()
+    rows = zip(
+        range(len(counts.words)),
+        counts.words,
+        np.bincount(uses.indices, minlength=len(counts.words)).tolist(),
+        by_slice.sum(axis=0, dtype=np.float64).tolist(),
+        main_topics.tolist(),
+        map(packing.pack_counts, by_slice.T),
+        strict=True,
+    )
+    writer.insert(tables.words, rows)
+    writer.insert(tables.postings, enumerate(_packed_columns(counts.X)))
+    others = zip(counts.words + counts.other_words, _packed_columns(counts.other_uses), strict=True)
+    writer.insert(tables.other_uses, (row for row in others if row[1]))
+    writer.insert(tables.dropped_words, sorted(counts.dropped))
+    writer.report("analyzer", counts.analyzer.to_json())
+
+
+def _packed_columns(matrix: csr_array) -> Iterator[bytes]:
+    by_word = matrix.tocsc()
+    cuts = by_word.indptr[1:-1]
+    return map(packing.pack_entries, np.split(by_word.indices, cuts), np.split(by_word.data, cuts))
