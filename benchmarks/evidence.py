@@ -1,10 +1,11 @@
 """The product's own evidence, on both science corpora as a build counts them.
 
-uv run python -m benchmarks.evidence forecast | influence | choice [--corpus NAME]
+uv run python -m benchmarks.evidence forecast | stability | influence | choice [--corpus NAME]
 """
 
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Annotated, Any
 
@@ -19,6 +20,8 @@ from chronotopic.modeling import DTM
 from chronotopic.modeling.analysis.influence import influences
 from chronotopic.modeling.evaluation.choice import choose_topics
 from chronotopic.modeling.evaluation.forecast import affordable_periods, forecast
+from chronotopic.modeling.evaluation.stability import agreement
+from chronotopic.modeling.evaluation.verdicts import forecast_finding, stability_verdict
 from chronotopic.modeling.models.core.base import proportions
 from chronotopic.modeling.progress import silent
 from chronotopic.modeling.readers import ReadOptions, read_corpus
@@ -52,8 +55,15 @@ class Archive:
     titles: list[str]
     min_documents: int
 
-    def fit(self, topics: int) -> DTM:
-        return DTM(topics, slice_width="auto", random_state=0).fit(self.X, years=self.times)
+    def fit(self, topics: int, seed: int = 0) -> DTM:
+        return DTM(topics, slice_width="auto", random_state=seed).fit(self.X, years=self.times)
+
+    def shuffled(self) -> "Archive":
+        """The same tokens, dealt at random among articles of the same lengths."""
+        entries = self.X.tocoo()
+        rows, words = (np.repeat(index, entries.data.astype(int)) for index in entries.coords)
+        words = np.random.default_rng(0).permutation(words)
+        return replace(self, X=csr_array((np.ones(len(rows), "f4"), (rows, words)), self.X.shape))
 
 
 def timed(job: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, float]:
@@ -63,24 +73,32 @@ def timed(job: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, flo
 
 @app.command("forecast")
 def predict_the_future(corpora: Corpora = BOTH, topics: int = 20, seed: int = 0) -> None:
-    """How often the DTM predicts a period best, and what the curve costs in fits."""
+    """How the DTM predicts each period beside its rivals, and what the curve costs in fits."""
     for name in corpora:
         archive = Archive(**counted(name))
         model, one_fit = timed(archive.fit, topics)
         X, times, least = archive.X, archive.times, archive.min_documents
         periods = affordable_periods(X, times, model.slices_)
         curve, seconds = timed(forecast, X, times, periods, topics, min_documents=least, seed=seed)
-        scores = np.array([[row["dtm"], row["lda_all"], row["lda_last"]] for row in curve])
-        print("| Period | Articles | DTM | LDA, all the past | LDA, last period |")
-        for row, three in zip(curve, scores, strict=True):
-            print(f"| {row['period']} | {row['documents']} |", *(f"{x:.0f} |" for x in three))
-        below = 1 - np.median(scores[:, :1] / scores[:, 1:], axis=0)
-        print(
-            f"{name}: the DTM wins {np.sum(scores.argmin(axis=1) == 0)} of {len(curve)} periods of "
-            f"{periods.span}, a median {below[0]:.1%} and {below[1]:.1%} below the two LDAs; "
-            f"{seconds:.0f} s, or {seconds / one_fit:.1f} fits of {one_fit:.1f} s",
-            flush=True,
-        )
+        models = "dtm", "lda_recounted", "lda_all", "lda_last"
+        print("| Period | Articles | DTM | LDA, recounted | LDA, all the past | LDA, last period |")
+        for row in curve:
+            print(f"| {row['period']} | {row['documents']} |", *(f"{row[m]:.0f} |" for m in models))
+        print(f"{name}:", forecast_finding({"forecast": curve, "period_span": periods.span}))
+        print(f"{seconds:.0f} s, or {seconds / one_fit:.1f} fits of {one_fit:.1f} s", flush=True)
+
+
+@app.command("stability")
+def refit_with_other_seeds(corpora: Corpora = BOTH, topics: int = 20) -> None:
+    """The stability of real topics, and of topics fitted to the same words shuffled."""
+    for name in corpora:
+        real = Archive(**counted(name))
+        for kind, archive in (("real", real), ("shuffled", real.shuffled())):
+            first, *others = (proportions(archive.fit(topics, seed).gamma_) for seed in range(3))
+            lengths = archive.X.sum(axis=1)
+            scores = np.mean([agreement(first, other, lengths) for other in others], axis=0)
+            print(f"{name}, {kind}: mean {scores.mean():.2f}, highest {scores.max():.2f};", end=" ")
+            print(dict(Counter(map(stability_verdict, scores))), flush=True)
 
 
 @app.command("influence")

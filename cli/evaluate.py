@@ -8,6 +8,7 @@ import typer
 from chronotopic.cli.options import DEFAULT_DB, Db
 from chronotopic.cli.progress import progress_bars
 from chronotopic.cli.startup import importing
+from chronotopic.modeling.evaluation.verdicts import forecast_finding, stability_verdicts
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -28,7 +29,13 @@ def evaluate(
         ),
     ] = None,
     seeds: Annotated[
-        int, typer.Option(min=0, max=100, metavar="N", help="Fit again with N other seeds.")
+        int,
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="N",
+            help="Fit again with N other seeds; 0 keeps the earlier results.",
+        ),
     ] = 2,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
@@ -55,22 +62,17 @@ def evaluate(
 def _forecast(evaluation: "Evaluation") -> "list[RenderableType]":
     from rich.table import Column, Table
 
-    curve, span = evaluation["forecast"], evaluation["period_span"]
-    if span is None:
-        return ["The archive has no dates, so there is no future to predict."]
-    if not curve:
-        return [f"Nothing was predicted: that takes three periods of {span} with words in common."]
-    headings = "Articles", "DTM", "LDA, all the past", "LDA, last period"
+    if not evaluation["forecast"]:
+        return [forecast_finding(evaluation)]
+    headings = "Articles", "DTM", "LDA, recounted", "LDA, all past", "LDA, last period"
     table = Table("Period", *(Column(heading, justify="right") for heading in headings), box=None)
-    wins = 0
-    for row in curve:
-        dtm, *others = scores = row["dtm"], row["lda_all"], row["lda_last"]
+    for row in evaluation["forecast"]:
+        scores = row["dtm"], row["lda_recounted"], row["lda_all"], row["lda_last"]
         table.add_row(row["period"], f"{row['documents']:,}", *(f"{x:,.1f}" for x in scores))
-        wins += dtm < min(others)
     return [
         "Perplexity of each period's articles, given only earlier ones (lower is better):",
         table,
-        f"The DTM predicts best in {wins} of {len(curve)} periods of {span}.",
+        forecast_finding(evaluation),
     ]
 
 
@@ -80,11 +82,11 @@ def _stability(evaluation: "Evaluation", db: str) -> "list[RenderableType]":
     from chronotopic.modeling.storage.database import open_archive
     from chronotopic.modeling.storage.tables import topics
 
-    if not evaluation["seeds"]:
+    if not (verdicts := stability_verdicts(evaluation)):
         return []
-    table = Table("Topic", "Stability", "Name", box=None)
+    table = Table("Topic", "Stability", "Verdict", "Name", box=None)
     with open_archive(db) as archive:
         rows = archive.connection.execute(topics.select().order_by(topics.c.id))
-        for row, stability in zip(rows, evaluation["stability"], strict=False):
-            table.add_row(str(row.id), f"{stability:.2f}", row.label or row.name)
-    return ["\nEach topic's likeness to its match under other seeds (1 is identical):", table]
+        for row, score, verdict in zip(rows, evaluation["stability"], verdicts, strict=False):
+            table.add_row(str(row.id), f"{score:.2f}", verdict, row.label or row.name)
+    return ["\nHow far other seeds give each topic the same articles (1 is identical):", table]

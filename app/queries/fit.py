@@ -1,27 +1,17 @@
 """The evidence for trusting a fit, and a methods paragraph drawn from it."""
 
+import re
+
 from pydantic import JsonValue
 from sqlalchemy import func, select
 
+from chronotopic.app.queries.methods import Paper, convergence, methods
 from chronotopic.app.queries.schemas import Listing, Paging, Schema
-from chronotopic.app.queries.topics import Topic, shown_topics, topic_count, topic_rows
-from chronotopic.app.text import counted
+from chronotopic.app.queries.topics import Topic, shown_topics, topic_rows
+from chronotopic.modeling.evaluation.verdicts import Verdict, forecast_finding, stability_verdicts
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
-_REFERENCES = {
-    "Blei, Ng and Jordan 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet "
-    "allocation. Journal of Machine Learning Research 3, 993–1022.",
-    "Blei and Lafferty 2006": "Blei, D. M. and Lafferty, J. D. (2006). Dynamic topic models. "
-    "Proceedings of the 23rd International Conference on Machine Learning, 113–120.",
-    "Blei and Lafferty 2007": "Blei, D. M. and Lafferty, J. D. (2007). A correlated topic model of "
-    "Science. Annals of Applied Statistics 1(1), 17–35.",
-    "Blei and McAuliffe 2007": "Blei, D. M. and McAuliffe, J. D. (2007). Supervised topic models. "
-    "Advances in Neural Information Processing Systems 20, 121–128.",
-    "Gerrish and Blei 2010": "Gerrish, S. M. and Blei, D. M. (2010). A language-based approach to "
-    "measuring scholarly impact. Proceedings of the 27th International Conference on Machine "
-    "Learning, 375–382.",
-}
 _MOST_REASONS = 30
 
 
@@ -52,6 +42,8 @@ class TopicQuality(Topic):
     exclusivity: float | None
     stability: float | None
     """How closely fits from other seeds find it again, from 0 to 1; null until `evaluate`."""
+    verdict: Verdict | None
+    """Null too where `stability` is version 0.1's cosine of words, which supports no verdict."""
 
 
 class Candidate(Schema):
@@ -69,6 +61,8 @@ class Forecast(Schema):
     start: float
     stop: float
     dtm: float
+    lda_recounted: float | None = None
+    """Static topics recounted by period, blended as the DTM's are; null from version 0.1."""
     lda_all: float
     lda_last: float
 
@@ -95,14 +89,20 @@ class Fit(Schema):
     iterations: int
     converged: bool
     history: list[float]
-    """The mean log probability of held-out words, step by step."""
+    """The mean log probability of held-out words, at each step that held them out."""
+    convergence: str
     topics: list[TopicQuality]
     choice: list[Candidate]
     """Empty unless the number of topics was chosen from the data."""
     forecast: list[Forecast]
-    """Empty until `evaluate` has been run."""
+    """Empty until `evaluate` has been run, and where there are too few periods."""
+    forecast_finding: str | None
+    """What the forecast shows, or why there is none; null until `evaluate` has been run."""
+    seeds: int
+    """The number of other fits that `stability` rests on."""
     methods: str
     references: list[str]
+    papers: list[Paper]
 
 
 def _reasons(s: Snapshot, table: str, column: str) -> list[Exclusion]:
@@ -116,66 +116,40 @@ def _reasons(s: Snapshot, table: str, column: str) -> list[Exclusion]:
     return [Exclusion(reason=reason, count=count) for reason, count in rows]
 
 
-def _methods(s: Snapshot) -> str:
-    archive, report, response = s.archive, s.report("fit"), s.report("response")
-    topics = counted(topic_count(s), "topic")
-    part = "all" if archive.modelled == report["records"] else f"{archive.modelled:,} of the"
-    sentences = [
-        f"We modelled {part} {report['records']:,} records of "
-        f"“{archive.title}”, comprising {archive.tokens:,.0f} occurrences of {report['words']:,} "
-        "words and phrases after pruning the vocabulary."
-    ]
-    if archive.dated:
-        years = s.array("years")
-        sentences.append(
-            f"We fitted a dynamic topic model (Blei and Lafferty 2006) with {topics} to slices of "
-            f"{report['slice_span']} from {years[0]} to {years[-1]}, by variational inference, "
-            f"with a drift variance of {report['drift']:.2g} a year."
-        )
-    else:
-        sentences.append(
-            f"We fitted a topic model (Blei, Ng and Jordan 2003) with {topics} by variational "
-            "inference."
-        )
-    if s.report("choice"):
-        sentences.append("The number of topics was chosen by held-out fit and coherence.")
-    ending = "converged in" if report["converged"] else "was stopped before converging, after"
-    sentences += [
-        "The prior on topic proportions was a mixture of Dirichlets, fitted to the data.",
-        f"The fit {ending} {counted(report['iterations'], 'step')}.",
-        "Articles were compared by the expected Hellinger distance between their topic "
-        "proportions, and topics were linked by a correlated topic model and the lasso "
-        "(Blei and Lafferty 2007).",
-    ]
-    if s.connection.scalar(select(tables.influences.c.document).limit(1)) is not None:
-        sentences.append("The influence of articles follows Gerrish and Blei 2010.")
-    if response:
-        sentences.append(
-            f"We predicted “{response['column']}” by supervised LDA (Blei and McAuliffe 2007), "
-            f"with a cross-validated R² of {response['r2_slda']:.2f}."
-        )
-    sentences.append(f"All analyses used Chronotopic {archive.version} (fit {archive.fit}).")
-    return " ".join(sentences)
+def _dropped_words(notes: list[str]) -> list[Exclusion]:
+    """The counts in the build's note. The table `dropped_words` lists only the commonest words."""
+    listed = "".join(note.partition("; words set aside: ")[2] for note in notes)
+    counts = re.findall(r"([\d,]+) (.+?)(?:, |\.$)", listed)
+    return [Exclusion(reason=reason, count=int(n.replace(",", ""))) for n, reason in counts]
 
 
 def fit(s: Snapshot) -> Fit:
     def read() -> Fit:
         evaluation, choice = s.report("evaluation") or {}, s.report("choice") or {}
         stability = dict(enumerate(evaluation.get("stability", [])))
-        methods = _methods(s)
+        verdicts = dict(enumerate(stability_verdicts(evaluation)))
+        paragraph, papers = methods(s)
         topics = [
-            TopicQuality(**(topic_rows(s)[k]._asdict() | dict(topic)), stability=stability.get(k))
+            TopicQuality(
+                **(topic_rows(s)[k]._asdict() | dict(topic)),
+                stability=stability.get(k),
+                verdict=verdicts.get(k),
+            )
             for k, topic in shown_topics(s).items()
         ]
         found = {
             "left_out": _reasons(s, "left_out", "reason"),
             "unmodelled": _reasons(s, "documents", "unmodelled"),
-            "dropped_words": _reasons(s, "dropped_words", "reason"),
+            "dropped_words": _dropped_words(s.report("fit")["notes"]),
             "topics": topics,
             "choice": choice.get("curve", []),
             "forecast": evaluation.get("forecast", []),
-            "methods": methods,
-            "references": [full for short, full in _REFERENCES.items() if short in methods],
+            "forecast_finding": forecast_finding(evaluation) if evaluation else None,
+            "seeds": evaluation.get("seeds", 0),
+            "convergence": convergence(s.report("fit")),
+            "methods": paragraph,
+            "references": [paper.reference for paper in papers],
+            "papers": papers,
         }
         return Fit(**(s.archive._asdict() | s.report("fit") | found))
 

@@ -1,9 +1,9 @@
 """Choosing the number of topics by held-out fit and coherence.
 
-    merit(K) = gain(K) * (1 + coherence(K)) / K ** price
+    criterion(K) = gain(K) * (1 + coherence(K)) / K ** penalty
 
 The gain is the log probability of a held-out token, over what one topic gives it. On real text it
-rises slowly for ever, so more topics have a price. Candidates are dynamic models, as a static one
+rises slowly for ever, so more topics are penalised. Candidates are dynamic models, as a static one
 would count a topic that changes as several.
 """
 
@@ -23,17 +23,17 @@ from chronotopic.modeling.evaluation.quality import coherence
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.slices import Times
 
-_LADDER = (2, 3, 5, 8, 12, 16, 24, 32, 48, 72, 104)
-_ALWAYS_TRIED = 8
-# It takes two worse rungs to end the climb; but past so many topics, where luck counts for less and
-# fits cost more, one that falls to this part of the best merit.
-_STEADY, _FALL = 24, 0.97
-_CLOSE_ENOUGH = 1.2  # The ratio between the best candidate and its neighbours.
-_PRICE = 0.15
-_SAMPLE_ENTRIES, _SAMPLE_WORDS = 2_000_000, 10_000  # At most,
-_SAMPLE_ROWS = 2_000  # but this many articles however long they are.
-_PERIODS = 8
-_HELD_OUT = 5  # One document in this many.
+_GRID = (2, 3, 5, 8, 12, 16, 24, 32, 48, 72, 104)  # Each is about 1.5 times the last.
+_ALWAYS_TRIED = 8  # Fits with so few topics are cheap, and their scores vary with the seed.
+# The search stops after two candidates that are worse than the best. Above `_MANY_TOPICS`, where
+# scores vary less with the seed and fits cost more, one that falls to `_STOP_RATIO` of it suffices.
+_MANY_TOPICS, _STOP_RATIO = 24, 0.97
+_RESOLUTION = 1.2  # The search ends once the best's neighbours are within this ratio.
+_PENALTY = 0.15  # A convention: a doubling of the topics must raise the gain by a tenth.
+# The sample's size bounds the cost. It has at least `_SAMPLE_ROWS` articles, however long.
+_SAMPLE_ENTRIES, _SAMPLE_WORDS, _SAMPLE_ROWS = 2_000_000, 10_000, 2_000
+_PERIODS = 8  # Enough to follow a topic's change, at a fraction of the full model's cost.
+_HELD_OUT = 5  # One document in this many, as in five-fold cross-validation.
 
 
 class Candidate(TypedDict):
@@ -82,26 +82,27 @@ def _score(X: csr_array, periods: NDArray[Any], topics: int, seed: int) -> Candi
     )
 
 
-def _merit(curve: dict[int, Candidate], topics: int) -> float:
+def _criterion(curve: dict[int, Candidate], topics: int) -> float:
     gain = math.log(curve[1]["perplexity"] / curve[topics]["perplexity"])
-    return gain * (1 + curve[topics]["coherence"]) / math.pow(topics, _PRICE)
+    return gain * (1 + curve[topics]["coherence"]) / math.pow(topics, _PENALTY)
 
 
 def _best(curve: dict[int, Candidate]) -> int:
-    """The candidate of most merit; one topic, where no other predicts better."""
-    return max(sorted(curve), key=partial(_merit, curve))
+    """The candidate with the highest criterion; one topic, where no other predicts better."""
+    return max(sorted(curve), key=partial(_criterion, curve))
 
 
 def _next_candidate(curve: dict[int, Candidate], most: int) -> int | None:
-    """Climb the ladder until it has turned down, then narrow the gaps beside the best."""
+    """Go up the grid until the criterion falls, then bisect the gaps beside the best."""
     best, tried = _best(curve), sorted(curve)
-    higher = [topics for topics in _LADDER if tried[-1] < topics <= most]
-    fallen = tried[-1] > _STEADY and _merit(curve, tried[-1]) < _FALL * _merit(curve, best)
+    higher = [topics for topics in _GRID if tried[-1] < topics <= most]
+    floor = _STOP_RATIO * _criterion(curve, best)
+    fallen = tried[-1] > _MANY_TOPICS and _criterion(curve, tried[-1]) < floor
     if higher and not fallen and (tried[-1] < _ALWAYS_TRIED or best >= tried[-2]):
         return higher[0]
     gaps = [(b / a, a, b) for a, b in pairwise(tried) if best in (a, b) and b - a > 1]
     ratio, a, b = max(gaps, default=(1, best, best))
-    return round(math.sqrt(a * b)) if ratio > _CLOSE_ENOUGH else None
+    return round(math.sqrt(a * b)) if ratio > _RESOLUTION else None
 
 
 def choose_topics(
@@ -112,7 +113,7 @@ def choose_topics(
     curve: dict[int, Candidate] = {}
     topics: int | None = 1
     while topics:
-        progress("Choosing the number of topics", len(curve), max(len(_LADDER), len(curve)) + 3)
+        progress("Choosing the number of topics", len(curve), max(len(_GRID), len(curve)) + 3)
         curve[topics] = _score(sample, periods, topics, seed)
         topics = _next_candidate(curve, most=len(periods) // 3)
     return Choice(chosen=_best(curve), curve=[curve[topics] for topics in sorted(curve)])

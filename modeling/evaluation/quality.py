@@ -1,4 +1,4 @@
-"""How well a topic's top words hang together, and how far they are its own."""
+"""How well a topic's top words go together (coherence), and how far they are its own."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-TOP_WORDS = 10
+TOP_WORDS = 10  # The usual number in studies of coherence, and about what a reader looks at.
 
 
 def _top_words(topics: NDArray[Any]) -> NDArray[np.intp]:
@@ -18,7 +18,7 @@ def coherence(topics: NDArray[Any], X: csr_array) -> NDArray[np.float64]:
     """Each topic's mean normalised pointwise mutual information over pairs of its top words.
 
     From -1, for words that never share a document of `X`, through 0 for chance, to 1 for words
-    that never part. `topics` is (topics, words).
+    that always do. `topics` is (topics, words).
     """
     top = _top_words(topics)
     if top.shape[1] < 2:

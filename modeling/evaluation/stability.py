@@ -1,17 +1,40 @@
-"""Whether a topic comes back when the fit starts from another seed."""
+"""Whether a topic comes back when the fit starts from another seed.
+
+Topics are compared by the articles that they claim. Their word probabilities would not do: every
+topic has the archive's common words, so topics of shuffled text look alike too.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics.pairwise import cosine_similarity
+
+# A topic whose proportion varies less than this, beside one that takes whole articles or nothing,
+# claims no articles: it holds only the prior, which every seed repeats. Real topics are above 0.1.
+_MIN_DISPERSION = 0.01
 
 
-def agreement(topics: NDArray[Any], others: NDArray[Any]) -> NDArray[np.float64]:
-    """The cosine of each topic with its partner among `others`; both are (topics, words).
+def _standardised(proportions: NDArray[Any], weights: NDArray[Any]) -> NDArray[np.float64]:
+    """Columns whose dot products are weighted correlations; zeros for a topic with no articles."""
+    means = weights @ proportions
+    centred = (proportions - means) * np.sqrt(weights)[:, None]
+    variances = np.sum(centred**2, axis=0)
+    varied = variances > _MIN_DISPERSION * means * (1 - means)
+    return np.asarray(centred / np.where(varied, np.sqrt(variances), np.inf))
 
-    Partners are matched one to one, so two topics that another fit merges cannot both score high.
+
+def agreement(
+    proportions: NDArray[Any], others: NDArray[Any], lengths: NDArray[Any]
+) -> NDArray[np.float64]:
+    """Each topic's correlation over articles with its match in another fit, from 0 to 1.
+
+    Both fits are (articles, topics) proportions. Articles are weighted by their lengths, since a
+    short one's proportions are mostly the prior's. Topics are matched one to one, so two that the
+    other fit merges cannot both score high.
     """
-    cosines = cosine_similarity(topics, others).astype(np.float64)
-    return np.asarray(cosines[linear_sum_assignment(cosines, maximize=True)].clip(0, 1))
+    if proportions.shape[1] == 1:
+        return np.ones(1)  # The only topic is the whole archive, whatever the seed.
+    weights = lengths / lengths.sum(dtype=np.float64)
+    correlations = _standardised(proportions, weights).T @ _standardised(others, weights)
+    return np.asarray(correlations[linear_sum_assignment(correlations, maximize=True)].clip(0, 1))

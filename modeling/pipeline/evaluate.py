@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -13,7 +13,7 @@ from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.forecast import Forecast, affordable_periods, forecast
 from chronotopic.modeling.evaluation.stability import agreement
 from chronotopic.modeling.models.core.base import proportions
-from chronotopic.modeling.pipeline.summaries import Array, blend, membership
+from chronotopic.modeling.pipeline.summaries import Array
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.slices import Slices, Times
 from chronotopic.modeling.storage import tables
@@ -25,11 +25,15 @@ from chronotopic.modeling.text.vocabulary import REASONS, Fate, limits
 
 
 class Evaluation(TypedDict):
-    """The report `evaluation`. `stability` has a value for each topic, unless `seeds` is 0."""
+    """The report `evaluation`. `stability` has a value for each topic, unless `seeds` is 0.
+
+    Version 0.1 stored no `stability_measure`, for it had only the cosine, and no `lda_recounted`.
+    """
 
     period_span: str | None
     forecast: list[Forecast]
     stability: list[float]
+    stability_measure: Literal["correlation", "cosine"]
     seeds: int
 
 
@@ -41,8 +45,9 @@ class _Stored:
     settings: dict[str, Any]
     X: csr_array
     times: Times | None
-    topic_words: Array
+    dirichlet: Array
     min_documents: int
+    evaluation: dict[str, Any]
 
     @classmethod
     def read(cls, snapshot: Snapshot) -> Self:
@@ -60,8 +65,9 @@ class _Stored:
             settings=settings,
             X=csc_array(columns, (archive.documents, len(rows))).tocsr(),
             times=snapshot.array("times") if archive.dated else None,
-            topic_words=snapshot.array("topic_words"),
+            dirichlet=snapshot.array("dirichlet"),
             min_documents=max(least, commonest_dropped + 1),
+            evaluation=snapshot.report("evaluation") or {},
         )
 
 
@@ -78,14 +84,19 @@ def _periods(stored: _Stored, slices_a_period: int | None) -> Slices | None:
     return affordable_periods(stored.X, times, slices)
 
 
-def _refit(stored: _Stored, seed: int) -> Array:
-    """The archive's topics over all its slices, had it been built with another seed."""
+def _stability(stored: _Stored, seeds: int, progress: Progress) -> list[float]:
+    """Each topic's mean agreement with the fits that other seeds would have given the build."""
+    lengths = stored.X.sum(axis=1)
+    rows = np.flatnonzero(lengths)
+    found, agreements = proportions(stored.dirichlet[rows].astype(np.float64)), []
     same = {name: stored.settings[name] for name in ("slice_width", "slice_unit", "drift")}
-    model = DTM(len(stored.topic_words), random_state=seed, **same)
-    gamma = model.fit_topics(stored.X, years=stored.times).posterior(stored.X, years=stored.times)
-    slices = model.slices_.locate(np.zeros(len(gamma)) if stored.times is None else stored.times)
-    tokens = proportions(gamma) * stored.X.sum(axis=1)[:, None]
-    return blend(model.components_, membership(slices, model.slices_.count) @ tokens + 1e-9)
+    for done in range(seeds):
+        progress("Fitting again with other seeds", done, seeds)
+        model = DTM(found.shape[1], random_state=stored.settings["seed"] + 1 + done, **same)
+        model.fit_topics(stored.X, years=stored.times)
+        others = proportions(model.posterior(stored.X, years=stored.times)[rows])
+        agreements.append(agreement(found, others, lengths[rows]))
+    return list(np.mean(agreements, axis=0).tolist())
 
 
 def evaluate_archive(
@@ -95,7 +106,10 @@ def evaluate_archive(
     slices_a_period: int | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Evaluate the archive in the database `place` from its own counts, and store the result."""
+    """Evaluate the archive in the database `place` from its own counts, and store the result.
+
+    With no `seeds`, the stability that an earlier evaluation measured is kept.
+    """
     progress("Reading the archive", 0, 0)
     with open_archive(place) as snapshot:
         stored = _Stored.read(snapshot)
@@ -105,21 +119,23 @@ def evaluate_archive(
             stored.X,
             stored.times,
             periods,
-            len(stored.topic_words),
+            stored.dirichlet.shape[1],
             drift=stored.settings["drift"],
             min_documents=stored.min_documents,
             seed=seed,
             progress=progress,
         )
-    agreements = []
-    for done in range(seeds):
-        progress("Fitting again with other seeds", done, seeds)
-        agreements.append(agreement(stored.topic_words, _refit(stored, seed + 1 + done)))
     evaluation = Evaluation(
         period_span=periods.span if periods else None,
         forecast=curve,
-        stability=np.mean(agreements, axis=0).tolist() if seeds else [],
-        seeds=seeds,
+        stability=[],
+        stability_measure="correlation",
+        seeds=0,
     )
+    if seeds:
+        evaluation["stability"], evaluation["seeds"] = _stability(stored, seeds, progress), seeds
+    elif (earlier := stored.evaluation).get("stability"):
+        evaluation["stability"], evaluation["seeds"] = earlier["stability"], earlier["seeds"]
+        evaluation["stability_measure"] = earlier.get("stability_measure", "cosine")
     store_report(place, "evaluation", evaluation, fit=stored.fit)
     return evaluation

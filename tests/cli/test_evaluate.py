@@ -39,10 +39,22 @@ def test_the_table_and_the_site_show_the_same_figures(sqlite_archive, db):
     result = run("evaluate", "--db", db, "--period", 5, "--seeds", 1)
     fit, lines = Site(db).json("/api/fit"), [line.split() for line in result.out.splitlines()]
     row = fit["forecast"][-1]
-    assert ["1795–1799", "51", *(f"{row[x]:.1f}" for x in ("dtm", "lda_all", "lda_last"))] in lines
-    assert " of 2 periods of 5 years." in result.out
+    models = "dtm", "lda_recounted", "lda_all", "lda_last"
+    assert ["1795–1799", "51", *(f"{row[model]:.1f}" for model in models)] in lines
+    assert " of 2 periods of 5 years, which could be chance." in fit["forecast_finding"]
+    assert fit["forecast_finding"] in " ".join(result.out.split())
     for topic in fit["topics"]:
-        assert [str(topic["id"]), f"{topic['stability']:.2f}", *topic["name"].split()] in lines
+        figures = str(topic["id"]), f"{topic['stability']:.2f}", topic["verdict"]
+        assert [*figures, *topic["name"].split()] in lines
+
+
+def test_no_seeds_keeps_the_stability_that_was_measured(sqlite_archive, db):
+    shutil.copy(sqlite_archive, db)
+    first = evaluate(db, "--period", 5, "--seeds", 1)
+    second = evaluate(db, "--period", 4, "--seeds", 0)
+    assert len(first["stability"]) == 3
+    assert (second["stability"], second["seeds"]) == (first["stability"], 1)
+    assert second["period_span"] == "4 years"
 
 
 def test_altering_later_articles_leaves_earlier_scores_as_they_were(db):

@@ -47,9 +47,18 @@ def test_the_third_slice_is_scored_by_models_of_the_first_two():
 
     lda = LDA(3, random_state=0).fit(X[past])
     older, newer = DTM(3).fit(X[past], years=years[past], start=lda).components_
-    decays = np.array([0, 0.25, 0.5, 0.75, 1]) / (1 + (60 / 2000) ** 2)
+    decays = np.array([0, 0.25, 0.5, 0.75, 1])
     weight = np.mean(decays / (1 + decays))
+
+    def recounted(rows):
+        shares = lda.transform(X[rows])[:, :, None] * lda.components_
+        shares *= X[rows].toarray()[:, None] / shares.sum(axis=1, keepdims=True)
+        counts = shares.sum(axis=0) + 0.2 * X.shape[1] * lda.components_
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    blended = weight * recounted(years == 2000) + (1 - weight) * recounted(last)
     expected = {
+        "lda_recounted": by_hand(blended),
         "dtm": by_hand(weight * older + (1 - weight) * newer),
         "lda_all": by_hand(lda.components_),
         "lda_last": by_hand(LDA(3, random_state=0).fit(X[last]).components_),
@@ -77,6 +86,18 @@ def test_the_dtm_wins_where_topics_drift():
     curve = yearly(X, years)
     assert [row["period"] for row in curve] == [str(year) for year in range(2002, 2012)]
     assert sum(row["dtm"] < min(row["lda_all"], row["lda_last"]) for row in curve) >= 9
+    assert sum(row["lda_recounted"] < row["lda_all"] for row in curve) > 5
+
+
+def test_a_model_takes_the_blend_that_predicted_the_period_before_best():
+    """A word gains steadily, so the last period alone is the better forecast."""
+    uses = np.arange(1, 7) * 1000
+    X, years = csr_array(np.c_[uses, 7000 - uses].repeat(16, axis=0)), np.arange(2000.0, 2006)
+    first, *later = yearly(X, years.repeat(16), 1)
+    assert first["lda_recounted"] > 1.01 * first["lda_last"]
+    for row in later:
+        assert row["lda_recounted"] == pytest.approx(row["lda_last"], rel=1e-3)
+        assert row["dtm"] == pytest.approx(row["lda_last"], rel=0.02)
 
 
 @pytest.mark.parametrize(
