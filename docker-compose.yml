@@ -3,7 +3,7 @@
 #   docker compose up --detach
 x-chronotopic: &chronotopic
   build: .
-  environment:
+  environment: &environment
     CHRONOTOPIC_DB: postgresql://chronotopic@db/chronotopic
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
   depends_on:
@@ -39,6 +39,11 @@ services:
   site:
     <<: *chronotopic
     command: [serve, --host, 0.0.0.0, --port, "8000"]
+    environment:
+      <<: *environment
+      # The proxies whose X-Forwarded-Proto is believed. One on the host arrives from the gateway
+      # of Docker's network, which has a private address.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     ports:
       - ${LISTEN:-127.0.0.1:8000}:8000
     healthcheck:

@@ -37,18 +37,29 @@ def build(
     inputs: Inputs,
     db: Db = DEFAULT_DB,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Rebuild an existing archive, keeping its labels.")
+        bool,
+        typer.Option(
+            "--replace",
+            help="Rebuild an archive, keeping its labels, addresses and what is public.",
+        ),
     ] = False,
     title: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="The site's name.", show_default="from the first file"),
     ] = None,
     description: Annotated[
-        str, typer.Option(metavar="TEXT", help="What the archive is, and its credits.")
-    ] = "",
+        str | None, typer.Option(metavar="TEXT", help="What the archive is, and its credits.")
+    ] = None,
     withhold_text: Annotated[
-        bool, typer.Option("--withhold-text", help="Store no text; search still finds articles.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Store no text; search still finds articles.", show_default=False),
+    ] = None,
+    show_columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES", help="Columns to make public besides the bibliographic ones, as a,b."
+        ),
+    ] = None,
     topics: Annotated[str, typer.Option(metavar="K|auto", help="How many topics.")] = "20",
     slice_years: Annotated[int | None, _slice_option("years")] = None,
     slice_months: Annotated[int | None, _slice_option("months")] = None,
@@ -91,6 +102,7 @@ def build(
         title=title,
         description=description,
         withhold_text=withhold_text,
+        show_columns=_names(show_columns),
         reading=inputs.reading,
         text=inputs.text,
     )
@@ -101,6 +113,11 @@ def build(
     print_outcome(outcome)
     where = "" if db == DEFAULT_DB else f" --db {shlex.quote(str(outcome.location))}"
     print(f"Browse it with: chronotopic serve{where}")
+
+
+def _names(lists: list[str] | None) -> tuple[str, ...] | None:
+    """None if the option was not given; an empty value names nothing."""
+    return tuple(filter(None, map(str.strip, ",".join(lists).split(",")))) if lists else None
 
 
 def _topic_count(topics: str) -> int | Literal["auto"]:
@@ -135,10 +152,12 @@ def print_outcome(outcome: "Outcome") -> None:
     if response := outcome.response:
         column, r2 = response["column"], response["r2_slda"]
         print(f"The words predict {column!r} with a cross-validated R² of {r2:.2f}.")
-    if outcome.labels_kept:
-        print(f"Topics whose labels were carried over: {outcome.labels_kept}.")
-    for sentence in outcome.labels_lost:
-        print(sentence)
+    if outcome.choices_kept:
+        print(f"Kept from the earlier build: {', '.join(outcome.choices_kept)}.")
+    for label in outcome.labels:
+        print(label.sentence)
+    if outcome.labels_lost:
+        print("`chronotopic labels --assign N=ID` gives a waiting label to a topic.")
     modelled = report["records"] - len(outcome.left_out) - len(outcome.unmodelled)
     print(
         f"{report['records']:,} records: {modelled:,} modelled, "
@@ -146,6 +165,8 @@ def print_outcome(outcome: "Outcome") -> None:
     )
     _print_reasons("not modelled", outcome.unmodelled)
     _print_reasons("left out", outcome.left_out)
+    if outcome.unmodelled or outcome.left_out:
+        print("`chronotopic export` lists every one, in left_out.csv and unmodelled.csv.")
 
 
 def _print_reasons(fate: str, records: "list[LeftOut]") -> None:
@@ -157,4 +178,4 @@ def _print_reasons(fate: str, records: "list[LeftOut]") -> None:
         examples = ", ".join(found[:_EXAMPLES]) + (", ..." if len(found) > _EXAMPLES else "")
         print(f"  {len(found):,} {fate}: {reason} ({examples})")
     if rest := sum(len(found) for _, found in reasons[10:]):
-        print(f"  {rest:,} {fate} for other reasons; `chronotopic export` lists every one.")
+        print(f"  {rest:,} {fate} for other reasons")

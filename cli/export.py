@@ -44,5 +44,12 @@ def export(
     if directory or texts or curves or not site:
         directory = directory or Path("chronotopic-tables")
         with progress_bars() as progress:
-            paths = export_tables(db, directory, texts=texts, curves=curves, progress=progress)
+            paths = export_tables(
+                db,
+                directory,
+                texts=texts,
+                curves=curves,
+                withhold_text=withhold_text,
+                progress=progress,
+            )
         print(f"Wrote {len(paths)} tables to {directory}: {', '.join(p.stem for p in paths)}.")

@@ -1,5 +1,6 @@
 """Topics' labels as a CSV that the owner edits in a spreadsheet."""
 
+import re
 from pathlib import Path
 
 from chronotopic.modeling.errors import InputError
@@ -16,6 +17,17 @@ _FLAGS = {
     **dict.fromkeys(("no", "n", "false", "0", ""), False),
 }
 _FIT = "fit-"  # A spreadsheet would take a bare digest such as 12e345 for a number.
+_HEADER = "topic", "label", "hidden", "words", "fit"
+
+
+def check_export_path(path: Path) -> None:
+    """Refuse to overwrite anything but an earlier export of labels."""
+    if not path.is_file():
+        return
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        header = file.readline(200)
+    if header and tuple(re.findall(r"\w+", header.lower())) != _HEADER:
+        raise InputError(f"{path} exists and is no export of labels; give --export a new name.")
 
 
 def write_labels(db: str, path: Path) -> None:
@@ -25,7 +37,7 @@ def write_labels(db: str, path: Path) -> None:
             (row.id, row.label, "yes" if row.hidden else "no", row.name, fit)
             for row in snapshot.connection.execute(topics.select().order_by(topics.c.id))
         ]
-    save_csv(path, ("topic", "label", "hidden", "words", "fit"), rows)
+    save_csv(path, _HEADER, rows)
 
 
 def read_labels(path: Path) -> tuple[dict[int, Label], str | None]:

@@ -19,6 +19,13 @@ def labels(
     ] = None,
     hide: Annotated[list[int] | None, typer.Option(metavar="ID", help="Hide a topic.")] = None,
     show: Annotated[list[int] | None, typer.Option(metavar="ID", help="Show it again.")] = None,
+    assign: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N=ID", help="Give the waiting label N to a topic."),
+    ] = None,
+    forget: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="Delete the waiting label N.")
+    ] = None,
     source: Annotated[
         Path | None,
         typer.Option("--import", help="Apply a CSV with the columns topic, and label or hidden."),
@@ -29,9 +36,11 @@ def labels(
 ) -> None:
     """List, rename or hide topics. A running site shows the change at once."""
     with importing():
-        from chronotopic.cli.label_files import read_labels, write_labels
+        from chronotopic.cli.label_files import check_export_path, read_labels, write_labels
         from chronotopic.modeling.storage.labels import Label, edit_labels
 
+    if target:
+        check_export_path(target)
     edits, fit = read_labels(source) if source else ({}, None)
     for pair in rename or []:
         topic, equals, text = pair.partition("=")
@@ -41,8 +50,14 @@ def labels(
     for numbers, hidden in ((hide, True), (show, False)):
         for number in numbers or []:
             edits[number] = replace(edits.get(number, Label()), hidden=hidden)
-    if edits:
-        edit_labels(db, edits, fit=fit)
+    assignments = {}
+    for pair in assign or []:
+        waiting, _, topic = (part.strip() for part in pair.partition("="))
+        if not (waiting.isdecimal() and topic.isdecimal()):
+            raise InputError(f"Write --assign as two numbers, such as 2=7, not {pair!r}.")
+        assignments[int(waiting)] = int(topic)
+    if edits or assignments or forget:
+        edit_labels(db, edits, assign=assignments, forget=forget or (), fit=fit)
     if target:
         write_labels(db, target)
     _list_topics(db)
@@ -53,6 +68,7 @@ def _list_topics(db: str) -> None:
     from rich.table import Table
 
     from chronotopic.modeling.storage.database import open_archive
+    from chronotopic.modeling.storage.labels import waiting_labels
     from chronotopic.modeling.storage.tables import topics
 
     table = Table("Topic", "Share", "Label", "Words", "", box=None)
@@ -60,6 +76,12 @@ def _list_topics(db: str) -> None:
         for row in archive.connection.execute(topics.select().order_by(topics.c.id)):
             state = "hidden" if row.hidden else ""
             table.add_row(str(row.id), f"{row.share:.1%}", row.label, row.name, state)
-        lost = archive.report("lost_labels") or []
+        waiting = Table("Waiting", "Label", "Its words were", "", box=None)
+        for row in waiting_labels(archive):
+            notes = ["hidden"] * row.hidden + [row.grain] * (row.grain != "topic")
+            waiting.add_row(str(row.id), row.label, row.name, ", ".join(notes))
     console = Console(markup=False, highlight=False, emoji=False)
-    console.print(table, *lost, sep="\n")
+    console.print(table)
+    if waiting.rows:
+        advice = "Each returns when a rebuild finds its topic; --assign N=ID gives it one now."
+        console.print("", waiting, advice, sep="\n")

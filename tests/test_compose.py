@@ -21,6 +21,12 @@ def test_the_database_has_no_built_in_password_and_no_published_port():
         assert password.startswith("${POSTGRES_PASSWORD:?")
 
 
+def test_a_proxy_on_the_host_is_trusted_unless_the_owner_names_others():
+    trusted = SERVICES["site"]["environment"]["FORWARDED_ALLOW_IPS"]
+    assert trusted.startswith("${FORWARDED_ALLOW_IPS:-")
+    assert "172.16.0.0/12" in trusted  # Where Docker's gateways are.
+
+
 def test_the_build_and_the_site_work_against_postgresql(cluster, tmp_path, monkeypatch):
     name = cluster.new_database().rpartition("/")[2]
     url = SERVICES["site"]["environment"]["CHRONOTOPIC_DB"]

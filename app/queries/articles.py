@@ -9,14 +9,17 @@ from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.queries.topics import Floats, Topic, shown_topics
+from chronotopic.modeling.proportions import proportions as mean_proportions
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.privacy import public_title
 
 Numbers = NDArray[np.intp]
 
 _BY_NUMBER = select(tables.documents).where(tables.documents.c.number.in_(bindparam("numbers")))
 _COLUMNS = [str(column.name) for column in tables.documents.c]
 _BY_ID = select(tables.documents).filter_by(id=bindparam("id"))
+_BY_FORMER_ID = select(tables.documents).join(tables.addresses).filter_by(id=bindparam("id"))
 
 
 class Article(Schema):
@@ -33,14 +36,17 @@ class Article(Schema):
 
 
 def find_article(s: Snapshot, article_id: str) -> Row[Any]:
-    if row := s.connection.execute(_BY_ID, {"id": article_id}).first():
-        return row
+    """The article with this id, or the one that was once published under it."""
+    for query in (_BY_ID, _BY_FORMER_ID):
+        if row := s.connection.execute(query, {"id": article_id}).first():
+            return row
     raise NotFoundError(f"There is no article with the id “{article_id}”.")
 
 
 def fields(s: Snapshot, row: Row[Any]) -> dict[str, Any]:
     """A row of `documents` as the fields of an `Article` and of the shapes that extend it."""
-    return dict(zip(_COLUMNS, row, strict=True), topic=shown_topics(s).get(row.topic))
+    title = public_title(s.archive, row.title, row.opening)
+    return dict(zip(_COLUMNS, row, strict=True), title=title, topic=shown_topics(s).get(row.topic))
 
 
 def fetch(s: Snapshot, numbers: Iterable[int]) -> list[dict[str, Any]]:
@@ -54,9 +60,8 @@ def proportions(s: Snapshot) -> Floats:
     """Posterior mean proportions, (articles, topics); a row of zeros if not modelled."""
 
     def compute() -> Floats:
-        gamma = s.array("dirichlet")
         # Most readers of this take one topic's column.
-        return np.asfortranarray(gamma / np.maximum(gamma.sum(axis=1, keepdims=True), 1e-30))
+        return np.asfortranarray(mean_proportions(s.array("dirichlet")))
 
     return s.cached("proportions", compute)
 

@@ -16,6 +16,7 @@ from chronotopic.app.text import counted
 from chronotopic.modeling.similarity import distances
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.privacy import public_columns
 
 MARKED_TOPICS = 5
 _PART_LENGTH, _LISTED = 40_000, 6
@@ -46,7 +47,7 @@ class Document(Article):
     text: str | None
     """Null if it is withheld, or the source had only word counts."""
     extra: dict[str, JsonValue]
-    """The source's other columns. They are withheld with the text."""
+    """The source's other bibliographic columns, and those that the owner has chosen to show."""
     response: float | None
     prediction: float | None
 
@@ -96,14 +97,14 @@ class Comparison(Schema):
 
 def _document_fields(s: Snapshot, row: Row[Any], withhold: bool) -> dict[str, Any]:
     wanted = {"number": row.number}
-    text, extra = (None, {}) if withhold else s.connection.execute(_TEXT, wanted).one()
+    text, extra = s.connection.execute(_TEXT, wanted).one()
     has_topics = row.unmodelled is None
     return fields(s, row) | {
         "url": row.url if (row.url or "").lower().startswith(("http://", "https://")) else None,
         "dirichlet": s.array("dirichlet")[row.number].tolist() if has_topics else None,
         "topics": parts(s, proportions(s)[row.number], row.slice) if has_topics else [],
-        "text": text,
-        "extra": extra,
+        "text": None if withhold else text,
+        "extra": public_columns(extra, s.archive.shown_columns, text_withheld=withhold),
     }
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,19 +13,20 @@ from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.choice import choose_topics
 from chronotopic.modeling.pipeline import document_tables, topic_tables
 from chronotopic.modeling.pipeline.analyses import analyse, write_analyses
+from chronotopic.modeling.pipeline.carrying import carry_over, settle_ids
 from chronotopic.modeling.pipeline.checkpoint import Checkpoint
+from chronotopic.modeling.pipeline.choices import read_chosen, settle_choices
 from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.pipeline.memory import check_memory
 from chronotopic.modeling.pipeline.provenance import name_fit, write_provenance
 from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.progress import Progress, silent
-from chronotopic.modeling.readers import Corpus, LeftOut, read_corpus
+from chronotopic.modeling.readers import Corpus, LeftOut
 from chronotopic.modeling.slices import Slices
-from chronotopic.modeling.storage import reports
-from chronotopic.modeling.storage.database import open_archive
-from chronotopic.modeling.storage.labels import Label, carry_labels
+from chronotopic.modeling.storage import reports, tables
+from chronotopic.modeling.storage.labels import Placement
 from chronotopic.modeling.storage.location import Location
-from chronotopic.modeling.storage.publishing import Target, claim
+from chronotopic.modeling.storage.publishing import claim
 from chronotopic.modeling.text.counting import Counts, count_words
 
 
@@ -39,9 +40,19 @@ class Outcome:
     response: reports.Response | None
     left_out: list[LeftOut]
     unmodelled: list[LeftOut]
-    labels_kept: int
-    labels_lost: list[str]
+    labels: list[Placement]
+    choices_kept: list[str]
+    """The options that were taken over from the old archive."""
     resumed: bool
+
+    @property
+    def labels_kept(self) -> int:
+        return sum(label.topic is not None for label in self.labels)
+
+    @property
+    def labels_lost(self) -> list[str]:
+        """A sentence for each label that waits for its topic."""
+        return [label.sentence for label in self.labels if label.topic is None]
 
 
 class _Stopwatch:
@@ -68,17 +79,17 @@ def build_archive(
     progress: Progress = silent,
 ) -> Outcome:
     """Fit the articles in `paths` and publish them in the database `place`, whole or not at all."""
-    settings = settings or Settings()
     files, watch = [Path(path) for path in paths], _Stopwatch(progress)
-    reading = settings.reading
-    if settings.response:
-        reading = replace(reading, keep=(*reading.keep, settings.response))
+    labels: list[Placement] = []
     with claim(place) as target:
         if target.exists and not replace_existing:
             raise InputError(
                 f"{target.location} already holds an archive; add --replace to rebuild it."
             )
-        with read_corpus(files, reading, watch) as corpus:
+        settings, kept = settle_choices(settings or Settings(), target)
+        target.refuse_additions()
+        with read_chosen(files, settings, kept, watch) as corpus:
+            addresses = settle_ids(corpus, target)
             y = None
             if settings.response:
                 y = corpus.column(settings.response)
@@ -88,16 +99,17 @@ def build_archive(
             checkpoint = Checkpoint(target.checkpoint, name)
             fit = _fit(corpus, counts, settings, checkpoint, scheduler, watch)
             analyses = analyse(fit, settings, y, watch)
-            labels, lost = _old_labels(target, fit)
-            with target.replacement() as writer:
-                topic_tables.write_topics(writer, fit, analyses, labels, watch)
+            with target.replacement(
+                lambda old, new: labels.extend(carry_over(old, new, fit, name))
+            ) as writer:
+                topic_tables.write_topics(writer, fit, analyses, watch)
                 topic_tables.write_words(writer, fit, watch)
-                document_tables.write_texts(writer, fit, settings.withhold_text, watch)
+                document_tables.write_texts(writer, fit, settings, watch)
                 document_tables.write_neighbours(writer, fit, watch)
                 watch("Listing the articles", 0, 0)
-                document_tables.write_documents(writer, fit, analyses, settings.withhold_text)
+                document_tables.write_documents(writer, fit, analyses, bool(settings.withhold_text))
                 write_analyses(writer, analyses, counts.words)
-                writer.report("lost_labels", lost)
+                writer.insert(tables.addresses, addresses.rows)
                 watch("Publishing", 0, 0)
                 report = write_provenance(writer, name, fit, settings, files, watch.seconds)
         checkpoint.discard()
@@ -113,8 +125,8 @@ def build_archive(
         response=analyses.response,
         left_out=corpus.left_out,
         unmodelled=unmodelled,
-        labels_kept=len(labels),
-        labels_lost=lost,
+        labels=labels,
+        choices_kept=kept,
         resumed=checkpoint.resumed,
     )
 
@@ -156,10 +168,3 @@ def _fit(
         checkpoint.discard()
         raise InputError("The fit overflowed and was not stored; try fewer topics or less drift.")
     return Fitted(corpus, counts, model, choice)
-
-
-def _old_labels(target: Target, fit: Fitted) -> tuple[dict[int, Label], list[str]]:
-    if not target.exists:
-        return {}, []
-    with open_archive(target.location) as old:
-        return carry_labels(old, fit.counts.words, fit.topic_words)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from chronotopic.modeling.pipeline.analyses import Analyses
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
+from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.pipeline.summaries import top
 from chronotopic.modeling.progress import Progress
 from chronotopic.modeling.similarity import root_proportions
@@ -17,6 +18,7 @@ from chronotopic.modeling.similarity.neighbours import all_neighbours
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.overlap import KEYWORDS, tf_idf
 from chronotopic.modeling.storage.packing import pack_entries
+from chronotopic.modeling.storage.privacy import public_columns
 from chronotopic.modeling.storage.writer import Writer
 
 Rows = Iterator[tuple[Any, ...]]
@@ -28,8 +30,12 @@ _NO_PHRASE = " ǂ "  # A letter that nobody searches for, between words that onl
 
 def write_documents(writer: Writer, fit: Fitted, analyses: Analyses, withhold: bool) -> None:
     frame = fit.corpus.documents.with_row_index("number")
-    if withhold:  # What stands for a missing title is the opening of the text.
-        frame = frame.with_columns(title=pl.Series([a.title or a.id for a in fit.corpus.articles]))
+    # The reader gives an untitled article the opening of its text for a title.
+    untitled = pl.Series([not article.title for article in fit.corpus.articles])
+    frame = frame.with_columns(
+        title=pl.when(untitled).then("id").otherwise("title"),
+        opening=pl.when(untitled & (not withhold)).then("title"),
+    )
     reasons = [fit.counts.unmodelled.get(number) for number in range(len(frame))]
     rows = frame.with_columns(
         slice=fit.slices,
@@ -42,6 +48,10 @@ def write_documents(writer: Writer, fit: Fitted, analyses: Analyses, withhold: b
     writer.insert(tables.documents, rows.select(tables.documents.c.keys()).iter_rows())
     large = np.nonzero(fit.proportions >= _LEAST_PROPORTION)
     writer.insert(tables.proportions, _rows(*large, fit.proportions[large]))
+    mixtures = (
+        (n, fit.proportions[n].astype(float)) for n in np.flatnonzero(fit.modelled).tolist()
+    )
+    writer.insert(tables.mixtures, ((n, row.round(7)) for n, row in mixtures))
     for name in ("dirichlet", "years", "times", "slices", "tokens"):
         writer.array(name, getattr(fit, name))
 
@@ -80,8 +90,9 @@ def _write_names(writer: Writer, fit: Fitted, kind: str, pairs: pl.DataFrame) ->
     return pairs.select("id", "number")
 
 
-def write_texts(writer: Writer, fit: Fitted, withhold: bool, progress: Progress) -> None:
-    """Withholding covers the other columns too, as one of them may be an abstract."""
+def write_texts(writer: Writer, fit: Fitted, settings: Settings, progress: Progress) -> None:
+    """With the text withheld, only public columns are stored, as another may be an abstract."""
+    shown = settings.show_columns or ()
     X, total = fit.counts.X, len(fit.tokens)
     frequency = np.bincount(X.indices, minlength=X.shape[1])
     norms = np.zeros(total, np.float32)
@@ -101,8 +112,11 @@ def write_texts(writer: Writer, fit: Fitted, withhold: bool, progress: Progress)
             extras = fit.corpus.documents["extra"].slice(first, len(texts))
             batch = zip(texts, extras, keywords(first, len(texts)), strict=True)
             for number, (text, extra, packed) in enumerate(batch, first):
-                kept = (None, {}) if withhold else (text, json.loads(extra or "{}"))
-                yield number, *kept, packed
+                columns = json.loads(extra or "{}")
+                if settings.withhold_text:
+                    yield number, None, public_columns(columns, shown, text_withheld=True), packed
+                else:
+                    yield number, text, columns, packed
 
     def articles() -> Iterator[tuple[int, str, str]]:
         for first, texts in fit.corpus.texts():

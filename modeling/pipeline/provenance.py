@@ -1,4 +1,4 @@
-"""What an archive says about its own making. All of it is public."""
+"""What an archive says about its own making."""
 
 import hashlib
 import json
@@ -42,7 +42,7 @@ def write_provenance(
     folders = sorted(parents, key=len, reverse=True)
 
     def public(text: str) -> str:
-        """Without the folders above what was given, which are the owner's business."""
+        """Remove the folders above the given paths, which are private."""
         return next((text.replace(folder, "") for folder in folders if folder in text), text)
 
     report = reports.Fit(
@@ -59,12 +59,16 @@ def write_provenance(
         history=[float(score) for score in model.history_],
         seconds={stage: round(spent, 2) for stage, spent in seconds.items()},
     )
-    writer.report("fit", report)
+    # Notes on reading name files and columns that the archive may not hold, so they stay private.
+    notes = {"notes": fit.counts.notes, "reading_notes": [*map(public, corpus.notes)]}
+    writer.report("fit", {**report, **notes})
     left_out = (
         (number, public(record.file), record.row, record.id, record.title, public(record.reason))
         for number, record in enumerate(corpus.left_out)
     )
     writer.insert(tables.left_out, left_out)
+    unmodelled = ((number, corpus.articles[number]) for number in sorted(fit.counts.unmodelled))
+    writer.insert(tables.unmodelled, ((n, public(a.file), a.row) for n, a in unmodelled))
     stem = paths[0].resolve().name.partition(".")[0].replace("-", " ").replace("_", " ")
     archive = {
         "fit": name,
@@ -79,6 +83,7 @@ def write_provenance(
         "dated": corpus.dated,
         "era_years": fit.era_years,
         "text_withheld": settings.withhold_text,
+        "shown_columns": settings.show_columns,
     }
     writer.insert(tables.archive, [[archive[column.name] for column in tables.archive.columns]])
     return report

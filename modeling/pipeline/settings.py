@@ -10,7 +10,11 @@ from chronotopic.modeling.text.options import TextOptions
 
 @dataclass(frozen=True)
 class Settings:
-    """These are shown on the page about the fit, so no address or password belongs here."""
+    """These are shown on the page about the fit, so no address or password belongs here.
+
+    A rebuild keeps the old archive's `title`, `description`, `withhold_text` and `show_columns`
+    where they are None, and its `reading.where` where that is empty. `where=("",)` lifts that.
+    """
 
     topics: int | Literal["auto"] = 20
     slice_width: int | Literal["auto"] = "auto"
@@ -19,7 +23,8 @@ class Settings:
     seed: int = 0
     response: str | None = None
     title: str | None = None
-    description: str = ""
-    withhold_text: bool = False
+    description: str | None = None
+    withhold_text: bool | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
     text: TextOptions = field(default_factory=TextOptions)
+    show_columns: tuple[str, ...] | None = None

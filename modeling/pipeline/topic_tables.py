@@ -1,6 +1,6 @@
 """The tables about topics and words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from chronotopic.modeling.pipeline.analyses import Analyses
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
 from chronotopic.modeling.progress import Progress
 from chronotopic.modeling.storage import packing, tables
-from chronotopic.modeling.storage.labels import Label
 from chronotopic.modeling.storage.writer import Writer
 
 Rows = Iterator[tuple[Any, ...]]
@@ -20,12 +19,10 @@ _TOP_WORDS, _MOVING_WORDS = 25, 12
 _CELLS_A_BLOCK = 1 << 20
 
 
-def write_topics(
-    writer: Writer, fit: Fitted, analyses: Analyses, labels: Mapping[int, Label], progress: Progress
-) -> None:
+def write_topics(writer: Writer, fit: Fitted, analyses: Analyses, progress: Progress) -> None:
     words = fit.counts.words
     writer.insert(tables.slices, _slices(fit))
-    writer.insert(tables.topics, _topics(fit, analyses, labels))
+    writer.insert(tables.topics, _topics(fit, analyses))
     writer.insert(tables.shares, _shares(fit))
     writer.insert(tables.top_words, _top_words(fit, progress))
     moving = summaries.moving_words(fit.model.components_, fit.mass, fit.topic_words, _MOVING_WORDS)
@@ -58,22 +55,13 @@ def _slices(fit: Fitted) -> Rows:
     return zip(range(fit.slice_count), labels, edges[:-1], edges[1:], *sizes, strict=True)
 
 
-def _topics(fit: Fitted, analyses: Analyses, labels: Mapping[int, Label]) -> Rows:
+def _topics(fit: Fitted, analyses: Analyses) -> Rows:
     shares = fit.proportions[fit.modelled].mean(axis=0, dtype=np.float64)
     _, telling = _rankings(fit.topic_words, fit.mass.sum(axis=0))
     for k, share in enumerate(shares.tolist()):
         name = summaries.name_topic([fit.counts.words[w] for w in telling[k]])
-        label = labels.get(k, Label())
         quality = float(analyses.coherence[k]), float(analyses.exclusivity[k])
-        yield (
-            k,
-            name,
-            label.text,
-            bool(label.hidden),
-            share,
-            *quality,
-            *analyses.map.positions[k].tolist(),
-        )
+        yield k, name, None, False, share, *quality, *analyses.map.positions[k].tolist()
 
 
 def _shares(fit: Fitted) -> Rows:

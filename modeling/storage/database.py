@@ -13,7 +13,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, literal, select
 from sqlalchemy.exc import DBAPIError
 
 from chronotopic.modeling.storage import tables
@@ -28,7 +28,7 @@ _REPORT = select(tables.reports.c.body).filter_by(name=bindparam("name"))
 
 @dataclass
 class _Edition:
-    """What has been worked out from one state of the archive, shared by its snapshots."""
+    """Values cached for one state of the archive, shared by its snapshots."""
 
     archive: Row[Any]
     values: dict[Hashable, Any] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Snapshot:
         self._edition = edition
 
     def close(self) -> None:
-        """Let go of the edition, or garbage that holds this snapshot would keep all its arrays."""
+        """Release the cached arrays, which a lingering reference to this snapshot would keep."""
         self._edition = _Edition(self.archive)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -76,9 +76,15 @@ class Snapshot:
 
 
 class Database:
-    """Hands out snapshots of whichever archive is current. Safe to share between threads."""
+    """Hands out snapshots of whichever archive is current. Safe to share between threads.
 
-    def __init__(self, place: str | Path | Location) -> None:
+    With `withhold_text`, every snapshot says that its archive's text is withheld.
+    """
+
+    def __init__(self, place: str | Path | Location, *, withhold_text: bool = False) -> None:
+        columns = dict(tables.archive.c.items())
+        withheld = {"text_withheld": literal(True).label("text_withheld")} if withhold_text else {}
+        self._archive = select(*(columns | withheld).values())
         self.location = Location.parse(place)
         self._file = self.location.file
         self._engine = self.location.engine()
@@ -100,7 +106,7 @@ class Database:
         self._engine.dispose()
 
     def _follow_file(self) -> None:
-        """Let go of connections to a file that has been replaced."""
+        """Close connections to a file that has been replaced."""
         if self._file is None:
             return
         if not self._file.is_file():
@@ -111,7 +117,7 @@ class Database:
             self._engine.dispose()
             self._stamp = stamp
 
-    def _begin(self, connection: Connection) -> _Edition:
+    def _begin(self, connection: Connection, may_recover: bool = True) -> _Edition:
         try:
             connection.exec_driver_sql(
                 "BEGIN" if self._file else "LOCK TABLE archive IN ACCESS SHARE MODE"
@@ -119,6 +125,8 @@ class Database:
             current = connection.exec_driver_sql("SELECT edition FROM archive").scalar_one()
         except DBAPIError:
             connection.rollback()
+            if may_recover and self.location.recover():
+                return self._begin(connection, may_recover=False)
             if self.location.format(connection):
                 raise
             raise self.location.absent() from None
@@ -128,14 +136,16 @@ class Database:
                 connection.rollback()
                 migrate(self.location)
                 return self._begin(connection)
-            edition = self._edition = _Edition(connection.execute(select(tables.archive)).one())
+            edition = self._edition = _Edition(connection.execute(self._archive).one())
         return edition
 
 
 @contextmanager
-def open_archive(place: str | Path | Location) -> Iterator[Snapshot]:
+def open_archive(
+    place: str | Path | Location, *, withhold_text: bool = False
+) -> Iterator[Snapshot]:
     """One snapshot, for a script or a command."""
-    database = Database(place)
+    database = Database(place, withhold_text=withhold_text)
     try:
         with database.snapshot() as snapshot:
             yield snapshot

@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.progress import Progress, silent
+from chronotopic.modeling.proportions import proportions
 from chronotopic.modeling.storage import packing
 from chronotopic.modeling.storage import tables as t
 from chronotopic.modeling.storage.database import Snapshot, open_archive
+from chronotopic.modeling.storage.folders import contents, draft_in
+from chronotopic.modeling.storage.privacy import public_reason
 from chronotopic.modeling.storage.spreadsheet import save_csv
 
 Sheet = Iterator[Sequence[Any]]
@@ -24,34 +26,49 @@ def export_tables(
     *,
     texts: bool = False,
     curves: bool = False,
+    withhold_text: bool = False,
     progress: Progress = silent,
 ) -> list[Path]:
     """Write a CSV for each table into a new or empty folder, all from one snapshot."""
-    if directory.exists() and any(directory.iterdir()):
+    if contents(directory):
         raise InputError(f"{directory} is not empty; export to a new folder.")
-    with open_archive(place) as snapshot:
-        if texts and snapshot.archive.text_withheld:
+    with open_archive(place) as snapshot, draft_in(directory) as draft:
+        withhold_text |= snapshot.archive.text_withheld
+        if texts and withhold_text:
             raise InputError("This archive's text is withheld; export it without --texts.")
-        sheets = {name: _rows(snapshot, query) for name, query in _queries(texts).items()}
+        queries = _queries(texts, withhold_text)
+        sheets = {name: _rows(snapshot, query) for name, query in queries.items()}
         sheets |= {"proportions": _proportions(snapshot), "topic_words": _topic_words(snapshot)}
+        if withhold_text:
+            sheets["left_out"] = _without_quotations(sheets["left_out"])
         if curves:
             sheets["curves"] = _curves(snapshot)
-        directory.mkdir(parents=True, exist_ok=True)
-        paths = [directory / f"{name}.csv" for name in sheets]
-        for done, (path, sheet) in enumerate(zip(paths, sheets.values(), strict=True)):
-            progress("Writing tables", done, len(paths))
-            save_csv(path, next(sheet), sheet)
-    return paths
+        for done, (name, sheet) in enumerate(sheets.items()):
+            progress("Writing tables", done, len(sheets))
+            save_csv(draft / f"{name}.csv", next(sheet), sheet)
+        return [(draft / f"{name}.csv").replace(directory / f"{name}.csv") for name in sheets]
 
 
-def _queries(texts: bool) -> dict[str, Select[Any]]:
+def _without_quotations(left_out: Sheet) -> Sheet:
+    return ([*row[:-1], public_reason(row[-1])] for row in left_out)
+
+
+def _queries(texts: bool, withhold_text: bool) -> dict[str, Select[Any]]:
     document, other, near = t.documents.c, t.documents.alias(), t.neighbours.c
+    title = document.title if withhold_text else func.coalesce(document.opening, document.title)
+    record = dict(document.items()[1:]) | {"title": title.label("title")}
+    del record["opening"]
     whole = (t.shares, t.top_words, t.moving_words, t.leaders, t.edges, t.dropped_words, t.left_out)
     queries: dict[str, Any] = {
         "topics": select(t.topics.c.id.label("topic"), *t.topics.c[1:]).order_by("topic"),
         "slices": select(t.slices.c.id.label("slice"), *t.slices.c[1:]).order_by("slice"),
         "words": select(*t.words.c[1:-1]).order_by(t.words.c.id),
-        "documents": select(*document[1:]).order_by(document.number),
+        "documents": select(*record.values()).order_by(document.number),
+        "unmodelled": select(*t.unmodelled.c[1:], document.id, record["title"])
+        .add_columns(document.unmodelled.label("reason"))
+        .outerjoin_from(t.documents, t.unmodelled)
+        .where(document.unmodelled.is_not(None))
+        .order_by(document.number),
         "neighbours": select(document.id, near.other_era, near.rank)
         .add_columns(other.c.id.label("neighbour"), near.distance)
         .where(document.number == near.document, other.c.number == near.neighbour)
@@ -91,8 +108,7 @@ def _wide(first: str, names: Sequence[str], matrix: Any) -> Sheet:
 
 def _proportions(snapshot: Snapshot) -> Sheet:
     ids = snapshot.connection.scalars(select(t.documents.c.id).order_by(t.documents.c.number))
-    gamma = snapshot.array("dirichlet")
-    return _wide("id", ids.all(), gamma / np.maximum(gamma.sum(axis=1, keepdims=True), 1e-30))
+    return _wide("id", ids.all(), proportions(snapshot.array("dirichlet")))
 
 
 def _topic_words(snapshot: Snapshot) -> Sheet:

@@ -5,15 +5,36 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, inspect, make_url, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    QueuePool,
+    create_engine,
+    event,
+    inspect,
+    make_url,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.tables import FORMAT
 
 SCHEMA = "chronotopic"
+SQLITE_TIMEOUT = 30  # Seconds to wait for another connection's lock.
+
+# Keep an idle build's connection open, and free the lock of one that has vanished.
+_WRITER_SETTINGS = {"tcp_keepalives_idle": "60", "tcp_keepalives_interval": "10"}
+_READER_SETTINGS = {
+    "default_transaction_read_only": "on",
+    "statement_timeout": "30s",
+    "jit": "off",
+    "random_page_cost": "1.1",  # At the default of 4, common words skip the titles' index.
+}
 
 
 class UnavailableError(InputError):
@@ -59,38 +80,26 @@ class Location:
 
     def engine(self, *, writable: bool = False) -> Engine:
         """Connections that cannot write unless asked to. None of them creates a file."""
-        if file := self.file:
-            uri = f"{file.as_uri()}?mode={'rw' if writable else 'ro'}"
+        if self.file:
+            return _sqlite_engine(self.file, writable)
+        return _postgres_engine(self.url, writable)
 
-            def connect() -> sqlite3.Connection:
-                connection = sqlite3.connect(uri, 30, uri=True, check_same_thread=False)
-                if not writable:  # Curves and postings are read at random, a system call a page.
-                    connection.execute(f"PRAGMA mmap_size = {1 << 31}")
-                return connection
+    def recover(self) -> bool:
+        """Roll back a SQLite write that was killed, which no read-only connection can do.
 
-            return create_engine(
-                "sqlite://",
-                creator=connect,
-                poolclass=QueuePool,
-                pool_size=8,
-                max_overflow=-1,
-                hide_parameters=True,
-            )
-        options = f"{self.url.query.get('options', '')} -c search_path={SCHEMA}"
-        if writable:  # Keeps an idle build's connection open, and frees a vanished one's lock.
-            options += " -c tcp_keepalives_idle=60 -c tcp_keepalives_interval=10"
-        else:
-            options += " -c default_transaction_read_only=on -c statement_timeout=30s -c jit=off"
-            # At the default of 4, the planner passes over the titles' index for common words.
-            options += " -c random_page_cost=1.1"
-        return create_engine(
-            self.url,
-            connect_args={"options": options, "connect_timeout": 10, "client_encoding": "utf8"},
-            isolation_level="READ COMMITTED" if writable else "REPEATABLE READ",
-            pool_size=8,
-            pool_pre_ping=True,
-            hide_parameters=True,
-        )
+        Returns whether there was a journal of one.
+        """
+        if not (self.file and Path(f"{self.file}-journal").exists()):
+            return False
+        try:
+            with self.connect(writable=True) as connection:
+                connection.exec_driver_sql("PRAGMA schema_version")
+        except DBAPIError as error:
+            raise UnavailableError(
+                f"A write to {self} was cut short and could not be undone ({first_line(error.orig)}"
+                f"); run `chronotopic migrate --db {self}` as a user who may write to it."
+            ) from None
+        return True
 
     @contextmanager
     def connect(self, *, writable: bool = False) -> Iterator[Connection]:
@@ -111,8 +120,7 @@ class Location:
             raise self.failure(error.orig) from None
 
     def failure(self, cause: BaseException | None) -> UnavailableError:
-        reason = str(cause).strip().partition("\n")[0].rstrip(".")
-        return UnavailableError(f"Cannot use the database {self}: {reason}.")
+        return UnavailableError(f"Cannot use the database {self}: {first_line(cause)}.")
 
     def format(self, connection: Connection) -> str | None:
         """The archive's format, or None for an empty database. Newer and foreign ones raise."""
@@ -138,3 +146,53 @@ class Location:
         return UnavailableError(
             f"There is no archive in {self}; make one with `chronotopic build`."
         )
+
+
+def first_line(cause: BaseException | None) -> str:
+    """A driver's message, without its details or its full stop."""
+    return str(cause).strip().partition("\n")[0].rstrip(".")
+
+
+def sqlite_uri(file: PurePath) -> str:
+    """SQLite refuses a host in a URI, so a network drive's server goes into the path."""
+    uri = file.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def _sqlite_engine(file: Path, writable: bool) -> Engine:
+    uri = f"{sqlite_uri(file)}?mode={'rw' if writable else 'ro'}"
+
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(uri, SQLITE_TIMEOUT, uri=True, check_same_thread=False)
+        if not writable:  # Curves and postings are read at random; save a system call a page.
+            connection.execute(f"PRAGMA mmap_size = {1 << 31}")
+        return connection
+
+    return create_engine(
+        "sqlite://",
+        creator=connect,
+        poolclass=QueuePool,
+        pool_size=8,
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+
+
+def _postgres_engine(url: URL, writable: bool) -> Engine:
+    engine = create_engine(
+        url,
+        connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
+        isolation_level="READ COMMITTED" if writable else "REPEATABLE READ",
+        pool_size=8,
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+    settings = {"search_path": SCHEMA} | (_WRITER_SETTINGS if writable else _READER_SETTINGS)
+
+    @event.listens_for(engine, "connect", insert=True)
+    def configure(connection: Any, _: object) -> None:
+        """By statements, since pgbouncer refuses settings that come with the connection."""
+        connection.execute(";".join(f"SET {name} = '{value}'" for name, value in settings.items()))
+        connection.commit()
+
+    return engine

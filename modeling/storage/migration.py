@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from chronotopic.modeling.storage import tables
-from chronotopic.modeling.storage.location import Location, UnavailableError
+from chronotopic.modeling.storage.location import Location, UnavailableError, first_line
 
 
 def run_migrations(connection: Connection, revision: str = "head") -> None:
@@ -29,7 +29,7 @@ def migrate(location: Location) -> None:
                 run_migrations(connection)
                 connection.execute(tables.archive.update().values(edition=tables.new_edition()))
     except DBAPIError as error:
-        reason = str(error.orig).strip().partition("\n")[0].rstrip(".")
+        reason = first_line(error.orig)
         raise UnavailableError(
             f"{location} has an older format and could not be migrated ({reason}); run "
             f"`chronotopic migrate --db {location}` as a user who may write to it."

@@ -1,9 +1,8 @@
 """The tables of an archive, the same on SQLite and PostgreSQL.
 
 Topics, slices, words, documents, authors and venues are numbered from 0 without gaps, so a number
-is also a row of the packed arrays. An archive is written once and whole; it declares no foreign
-keys, which would be checked row by row during the load. `packing` has the binary layouts, and
-`search` the full-text index, which each database keeps in its own way.
+is also a row of the packed arrays. `packing` has the binary layouts, and `search` the full-text
+index, which each database keeps in its own way. The views are defined in the migrations.
 """
 
 import uuid
@@ -14,6 +13,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
+    ForeignKey,
     Index,
     Integer,
     LargeBinary,
@@ -36,12 +36,14 @@ def new_edition() -> str:
     return uuid.uuid4().hex[:16]
 
 
-def _key(name: str, kind: Any = Integer) -> Column[Any]:
-    return Column(name, kind, primary_key=True, autoincrement=False)
+def _key(name: str, kind: Any = Integer, *, to: str | None = None) -> Column[Any]:
+    references = [ForeignKey(to)] if to else []
+    return Column(name, kind, *references, primary_key=True, autoincrement=False)
 
 
-def _value(name: str, kind: Any) -> Column[Any]:
-    return Column(name, kind, nullable=False)
+def _value(name: str, kind: Any, *, to: str | None = None) -> Column[Any]:
+    references = [ForeignKey(to)] if to else []
+    return Column(name, kind, *references, nullable=False)
 
 
 def _narrow(name: str, *columns: Any) -> Table:
@@ -64,6 +66,7 @@ archive = Table(  # One row.
     _value("dated", Boolean),  # An undated archive has one slice, without bounds.
     Column("era_years", Double),  # Articles at least this far apart are from other eras.
     _value("text_withheld", Boolean),
+    _value("shown_columns", JSON),  # Public besides the bibliographic ones: see `privacy`.
 )
 
 reports = Table("reports", metadata, _key("name", Text), _value("body", JSON))
@@ -87,7 +90,7 @@ topics = Table(
     metadata,
     _key("id"),
     _value("name", Text),  # From its distinctive words.
-    Column("label", Text),  # The owner's name for it, shown instead.
+    Column("label", Text),  # The owner's name for it, shown instead. Copied from `labels`.
     _value("hidden", Boolean),
     _value("share", Double),
     Column("coherence", Double),
@@ -98,8 +101,8 @@ topics = Table(
 
 shares = _narrow(  # The mean proportion of a slice's articles; null where it has none.
     "shares",
-    _key("topic"),
-    _key("slice"),
+    _key("topic", to="topics.id"),
+    _key("slice", to="slices.id"),
     Column("share", Double),
     Column("low", Double),  # A 95% interval.
     Column("high", Double),
@@ -107,7 +110,7 @@ shares = _narrow(  # The mean proportion of a slice's articles; null where it ha
 
 top_words = _narrow(
     "top_words",
-    _key("topic"),
+    _key("topic", to="topics.id"),
     _key("slice"),
     _key("ranking", Text),  # "probability" or "distinctiveness".
     _key("rank"),
@@ -117,7 +120,7 @@ top_words = _narrow(
 
 moving_words = _narrow(
     "moving_words",
-    _key("topic"),
+    _key("topic", to="topics.id"),
     _key("direction", Text),  # "rising" or "falling".
     _key("rank"),
     _value("word", Text),
@@ -127,7 +130,7 @@ moving_words = _narrow(
 
 leaders = _narrow(  # A topic's leading authors and venues.
     "leaders",
-    _key("topic"),
+    _key("topic", to="topics.id"),
     _key("kind", Text),  # "author" or "venue".
     _key("rank"),
     _value("name", Text),
@@ -137,8 +140,8 @@ leaders = _narrow(  # A topic's leading authors and venues.
 
 edges = _narrow(
     "edges",
-    _key("a"),  # a < b.
-    _key("b"),
+    _key("a", to="topics.id"),  # a < b.
+    _key("b", to="topics.id"),
     _value("weight", Double),
     _value("penalty", Double),  # The lasso penalty at which the edge enters: strongest is largest.
 )
@@ -150,7 +153,7 @@ words = Table(
     _value("word", Text),
     _value("documents", Integer),  # Like the counts, over all its forms and inside phrases too.
     _value("count", Double),
-    _value("topic", Integer),  # The topic that uses it most.
+    _value("topic", Integer, to="topics.id"),  # The topic that uses it most.
     _value("counts", LargeBinary),  # packing.unpack_counts
     Index("words_word", "word", unique=True),
 )
@@ -166,7 +169,7 @@ curves = Table(
 postings = Table(  # The documents in which the model counted a word, and how often.
     "postings",
     metadata,
-    _key("word"),
+    _key("word", to="words.id"),
     _value("entries", LargeBinary),  # packing.unpack_entries
 )
 
@@ -186,19 +189,20 @@ documents = Table(
     metadata,
     _key("number"),
     _value("id", Text),  # The source's identifier. It is in URLs, and outlasts a rebuild.
-    _value("title", Text),
+    _value("title", Text),  # The id, if the article has no title.
     Column("year", Integer),
     Column("time", Double),
     Column("date", Text),
-    _value("slice", Integer),
+    _value("slice", Integer, to="slices.id"),
     _value("authors", JSON),
     Column("venue", Text),
     Column("url", Text),
     _value("tokens", Integer),
     Column("unmodelled", Text),  # Why the article has no topics; null when it has.
-    Column("topic", Integer),  # Its largest.
+    Column("topic", Integer, ForeignKey("topics.id")),  # Its largest.
     Column("response", Double),
     Column("prediction", Double),
+    Column("opening", Text),  # An untitled article's first words: see `privacy.public_title`.
     Index("documents_id", "id", unique=True),
     Index("documents_year", "year"),
 )
@@ -206,22 +210,25 @@ documents = Table(
 texts = Table(  # Apart from `documents`, which lists read.
     "texts",
     metadata,
-    _key("document"),
+    _key("document", to="documents.number"),
     Column("text", Text),  # Null when withheld, or when the source had only word counts.
-    _value("extra", JSON),  # The source's other columns.
+    _value("extra", JSON),  # The source's other columns, private ones included.
     _value("keywords", LargeBinary),  # packing.unpack_entries: its most telling words, counted.
 )
 
-proportions = _narrow(  # Those of 0.05 or more. The array `dirichlet` has them all.
-    "proportions", _key("document"), _key("topic"), _value("proportion", Double)
+proportions = _narrow(  # Those of 0.05 or more; `mixtures` has them all.
+    "proportions",
+    _key("document", to="documents.number"),
+    _key("topic", to="topics.id"),
+    _value("proportion", Double),
 )
 
 neighbours = _narrow(
     "neighbours",
-    _key("document"),
+    _key("document", to="documents.number"),
     _key("other_era", Boolean),
     _key("rank"),
-    _value("neighbour", Integer),
+    _value("neighbour", Integer, to="documents.number"),
     _value("distance", Double),
 )
 
@@ -234,17 +241,50 @@ authors = Table(
     Index("authors_name", "name", unique=True),
 )
 
-authorships = _narrow("authorships", _key("author"), _key("document"))
+authorships = _narrow(
+    "authorships", _key("author", to="authors.id"), _key("document", to="documents.number")
+)
 
 venues = Table("venues", metadata, _key("id"), _value("name", Text), _value("documents", Integer))
 
 influences = _narrow(
     "influences",
-    _key("document"),
-    _key("topic"),
+    _key("document", to="documents.number"),
+    _key("topic", to="topics.id"),
     _value("score", Double),
     _value("words", JSON),  # Those that the article brought in.
     Index("influences_topic", "topic", "score"),
+)
+
+mixtures = Table(  # A modelled article's proportions of all topics, for the view `article_topics`.
+    "mixtures", metadata, _key("document", to="documents.number"), _value("proportions", JSON)
+)
+
+labels = Table(  # Every label that the owner has given and not removed.
+    "labels",
+    metadata,
+    _key("id"),
+    _value("grain", Text),  # "topic" or "subtopic".
+    Column("topic", Integer),  # Its id in that grain; null while the label waits for a match.
+    Column("label", Text),
+    _value("hidden", Boolean),
+    _value("name", Text),  # The topic's automatic name when it was labelled.
+    Column("signature", JSON),  # See `matching`. The first rebuild after labelling fills it in.
+)
+
+addresses = _narrow(  # Every id under which an article was ever published.
+    "addresses",
+    _key("id", Text),
+    Column("document", Integer, ForeignKey("documents.number")),  # Null while it is absent.
+    _value("fingerprint", LargeBinary),  # addresses.fingerprint
+)
+
+unmodelled = Table(  # Where the articles without topics came from. Private, as `left_out` is.
+    "unmodelled",
+    metadata,
+    _key("document", to="documents.number"),
+    _value("file", Text),
+    Column("row", Integer),
 )
 
 left_out = Table(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import JSON, Connection, Table, Text
 
@@ -36,6 +37,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=st
 
 
 def _json(value: Any) -> str:
+    if isinstance(value, np.ndarray):  # Of finite numbers, which need no cleaning.
+        return _encode(value.tolist())
     return _encode(_storable_json(value))
 
 

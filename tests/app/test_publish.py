@@ -60,13 +60,22 @@ def test_the_parts_of_a_long_text_share_one_json_file(tmp_path):
     assert [file.name for file in tmp_path.glob("site/api/documents/d000*")] == ["d000.json"]
 
 
-def test_a_new_export_replaces_the_old_but_keeps_the_owners_files(db, tmp_path):
-    publish(db, tmp_path)
-    (tmp_path / "CNAME").write_text("archive.example")
-    (tmp_path / "documents/gone.html").write_text("Quite so")
-    publish(db, tmp_path, withhold_text=True)
-    assert (tmp_path / "CNAME").read_text() == "archive.example"
-    assert not [f for f in tmp_path.rglob("*") if f.is_file() and b"Quite so" in f.read_bytes()]
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_a_new_export_removes_only_what_the_old_one_wrote(db, tmp_path, has_manifest):
+    site, larger = tmp_path / "site", tmp_path / "larger.db"
+    build_records([{**r, "text": f"Quite so. {r['text']}"} for r in toy(count=26)], larger)
+    publish(larger, site)
+    if not has_manifest:  # As the first release left it.
+        (site / ".chronotopic-files").unlink()
+    own = ["CNAME", "map.png", "documents/scan.pdf", "documents/notes.html", "words/mine.csv"]
+    for name in own:
+        (site / name).write_text("mine")
+    (site / ".chronotopic-draft/files").mkdir(parents=True)  # From an export that was killed.
+    (site / ".chronotopic-draft/files/half.html").write_text("Quite so")
+    publish(db, site, withhold_text=True)
+    assert [(site / name).read_text() for name in own] == ["mine"] * len(own)
+    assert not [*site.rglob("d025*"), *site.rglob("half.html")]
+    assert not [f for f in site.rglob("*") if f.is_file() and b"Quite so" in f.read_bytes()]
 
 
 def test_an_archive_that_changes_meanwhile_is_not_published(new_db, tmp_path):

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -56,3 +57,23 @@ def test_a_bad_file_changes_nothing(tmp_path, table, sentence):
     (tmp_path / "labels.csv").write_text(table)
     assert sentence in run("labels", "--import", "labels.csv").status
     assert stored() == [(None, False)] * 3
+
+
+def test_a_waiting_label_is_listed_and_can_be_assigned_or_forgotten():
+    run("labels", "--rename", "0=A", "--rename", "1=B", "--rename", "2=C", "--hide", 1)
+    build_records([{**r, "text": r["text"][::-1]} for r in toy()], "chronotopic.db", replace=True)
+    assert re.search(r"Waiting.*\n *1 +A .*\n *2 +B .*hidden", run("labels").out)
+    assert run("labels", "--assign", "2=0", "--forget", 1).status == 0
+    assert stored() == [("B", True), (None, False)]
+    assert "has a label already" in run("labels", "--assign", "3=0").status
+    assert "No label 1 is waiting" in run("labels", "--assign", "1=1").status
+    assert rows("chronotopic.db", "SELECT label FROM labels WHERE topic IS NULL") == [("C",)]
+
+
+def test_an_export_overwrites_only_an_earlier_one(tmp_path):
+    (tmp_path / "corpus.csv").write_text("id,topic,text\n1,a,b\n")
+    for name in ("corpus.csv", "chronotopic.db"):
+        before = (tmp_path / name).read_bytes()
+        assert "is no export of labels" in run("labels", "--hide", 0, "--export", name).status
+        assert (tmp_path / name).read_bytes() == before
+    assert [run("labels", "--export", "labels.csv").status for _ in range(2)] == [0, 0]

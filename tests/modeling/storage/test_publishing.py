@@ -1,10 +1,13 @@
+import os
 import signal
 import sqlite3
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from alembic import command
@@ -16,10 +19,10 @@ from postgres import PASSWORD, free_port
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.pipeline import Settings, build_archive
-from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage import sqlite_target, tables
 from chronotopic.modeling.storage.database import Database, open_archive
 from chronotopic.modeling.storage.labels import Label, edit_labels
-from chronotopic.modeling.storage.location import Location, UnavailableError
+from chronotopic.modeling.storage.location import Location, UnavailableError, sqlite_uri
 from chronotopic.modeling.storage.publishing import store_report
 
 ROOT = Path(__file__).parents[3]
@@ -118,7 +121,9 @@ def test_a_killed_build_leaves_the_archive_whole(new_db, articles, tmp_path, sta
     assert interrupted_build(articles, new_db, stage, kill) == (-signal.SIGKILL, None)
     assert contents(new_db) == before
     assert build_records(toy(), new_db, replace=True).labels_kept == 1
-    assert {path.name for path in tmp_path.iterdir()} <= {"archive.db", "archive.db.lock"}
+    assert {path.name for path in tmp_path.iterdir()} <= {
+        f"archive.db{suffix}" for suffix in ("", ".lock", ".edit.lock")
+    }
 
 
 def test_a_killed_fit_resumes_to_the_same_result(tmp_path, articles):
@@ -200,13 +205,102 @@ def test_a_newer_archive_is_refused(new_db):
             attempt()
 
 
-def test_the_owners_views_are_not_dropped_with_the_old_archive(cluster):
-    db = cluster.new_database()
-    before = labelled(db)
-    execute(db, "CREATE VIEW public.mine AS SELECT name FROM topics")
-    with pytest.raises(InputError, match="depend on the archive's tables"):
-        build_records(toy(), db, replace=True)
-    assert contents(db) == before
+def test_what_the_owner_added_stops_a_rebuild_before_the_fit(new_db):
+    labelled(new_db)
+    elsewhere = "public." if "://" in new_db else ""
+    execute(
+        new_db,
+        "CREATE TABLE search_notes AS SELECT 7 AS loan",
+        "ALTER TABLE venues ADD COLUMN shelf text",
+        f"CREATE VIEW {elsewhere}mine AS SELECT name FROM topics",
+    )
+    with pytest.raises(InputError, match=r"destroy .*mine, search_notes, venues.shelf\)"):
+        build_archive([Path("not read yet.csv")], new_db, replace_existing=True)
+    assert rows(new_db, "SELECT loan FROM search_notes") == [(7,)]
+
+
+def rebuild_with(db, articles, action, **settings):
+    """Rebuild from `articles`, and do something while the new archive is being written."""
+    pending = [action]
+
+    def progress(stage, done, total):
+        if stage == "Publishing" and pending:
+            pending.pop()()
+
+    chosen = Settings(topics=3, **settings)
+    return build_archive([articles], db, chosen, replace_existing=True, progress=progress)
+
+
+def test_a_table_added_during_a_rebuild_is_not_lost(tmp_path, articles):
+    db = tmp_path / "archive.db"
+    labelled(db)
+    with pytest.raises(InputError, match="would destroy"):
+        rebuild_with(db, articles, lambda: execute(db, "CREATE TABLE notes AS SELECT 7"))
+    assert rows(db, "SELECT * FROM notes") == [(7,)]
+
+
+def test_edits_and_evaluations_made_during_a_rebuild_are_kept(new_db, articles):
+    def work():
+        edit_labels(new_db, {1: Label("Meanwhile")})
+        store_report(new_db, "evaluation", {"score": 1}, fit=fit)
+
+    build_archive([articles], new_db, Settings(topics=3))
+    [(fit,)] = rows(new_db, "SELECT fit FROM archive")
+    rebuild_with(new_db, articles, work, title="Anew")
+    with open_archive(new_db) as snapshot:
+        assert (snapshot.archive.title, snapshot.report("evaluation")) == ("Anew", {"score": 1})
+    assert rows(new_db, "SELECT label FROM topics WHERE id = 1") == [("Meanwhile",)]
+    build_records(toy(), new_db, replace=True)
+    with open_archive(new_db) as snapshot:
+        assert snapshot.report("evaluation") is None  # It was about another fit.
+
+
+def test_the_file_keeps_its_owner_and_permissions(tmp_path):
+    db = tmp_path / "archive.db"
+    build_records(toy(), db)
+    db.chmod(0o640)
+    if getattr(os, "geteuid", lambda: 1)() == 0:
+        os.chown(db, 1234, 5678)
+    before = db.stat()
+    build_records(toy(count=30), db, replace=True)
+    after = db.stat()
+    assert (after.st_uid, after.st_gid, after.st_mode) == (
+        before.st_uid,
+        before.st_gid,
+        before.st_mode,
+    )
+
+
+def test_a_file_that_cannot_be_renamed_over_is_rebuilt_under_its_readers(tmp_path, monkeypatch):
+    def as_on_windows(path, target, replace=Path.replace):
+        if Path(target) == db:
+            raise PermissionError(13, "Access is denied")
+        return replace(path, target)
+
+    db = tmp_path / "archive.db"
+    labelled(db)
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr(sqlite_target, "SQLITE_TIMEOUT", 0.1)
+    with closing(Database(db)) as site:
+        with site.snapshot(), pytest.raises(InputError, match=r"is kept as .*archive\.db\.new"):
+            build_records(toy(count=30), db, replace=True)  # This reader never finishes.
+        assert rows(f"{db}.new", "SELECT documents FROM archive") == [(30,)]
+        assert build_records(toy(count=36), db, replace=True).labels_kept == 1
+        with site.snapshot() as snapshot:
+            assert snapshot.archive.documents == len(snapshot.array("tokens")) == 36
+
+
+def test_a_network_drives_server_is_part_of_the_path(tmp_path):
+    assert (
+        sqlite_uri(PureWindowsPath(r"\\server\share\a #1.db"))
+        == "file:////server/share/a%20%231.db"
+    )
+    assert sqlite_uri(PureWindowsPath(r"C:\a.db")) == "file:///C:/a.db"
+
+
+def test_sqlite_needs_no_postgresql_driver():
+    code = "import sys, chronotopic.modeling.storage.labels; sys.exit('psycopg' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_database_that_cannot_hold_every_letter_is_refused_at_once(cluster):
@@ -215,7 +309,8 @@ def test_a_database_that_cannot_hold_every_letter_is_refused_at_once(cluster):
         build_archive([Path("not read yet.csv")], cluster.url("latin"))
 
 
-def test_an_edit_that_was_cut_short_is_undone_before_a_rebuild(tmp_path):
+@pytest.mark.parametrize("rebuild", [False, True])
+def test_an_edit_that_was_cut_short_is_undone(tmp_path, rebuild):
     live, crashed = tmp_path / "live.db", tmp_path / "crashed.db"
     labelled(live)
     with closing(sqlite3.connect(live)) as connection:
@@ -223,7 +318,8 @@ def test_an_edit_that_was_cut_short_is_undone_before_a_rebuild(tmp_path):
         connection.execute("UPDATE topics SET label = hex(randomblob(50000))")
         for suffix in ("", "-journal"):
             Path(f"{crashed}{suffix}").write_bytes(Path(f"{live}{suffix}").read_bytes())
-    build_records(toy(), crashed, replace=True)
+    if rebuild:
+        build_records(toy(), crashed, replace=True)
     assert rows(crashed, "SELECT label FROM topics ORDER BY id") == [("Ours",), (None,)]
 
 

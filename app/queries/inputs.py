@@ -1,0 +1,40 @@
+"""The public account of what went into an archive: counts and reasons, and no excluded record."""
+
+from collections import Counter
+
+from sqlalchemy import func, select
+
+from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.privacy import public_reason
+from chronotopic.modeling.storage.reports import Source
+
+_left_out = tables.left_out.c
+
+
+def left_out_reasons(s: Snapshot) -> Counter[str]:
+    """How many records were left out for each reason."""
+    reasons: Counter[str] = Counter()
+    query = select(_left_out.reason, func.count()).group_by(_left_out.reason)
+    for reason, count in s.connection.execute(query):
+        reasons[public_reason(reason)] += count
+    return reasons
+
+
+def public_sources(s: Snapshot) -> list[Source]:
+    """The input files. Those whose names could tell of an excluded record are not named.
+
+    That is a file of which nothing was kept, and a file of a single article, which may have been
+    the text of an excluded row.
+    """
+    query = select(_left_out.file, func.count()).where(~_left_out.reason.startswith("merged"))
+    excluded = dict(s.connection.execute(query.group_by(_left_out.file)).all())
+
+    def is_private(source: Source) -> bool:
+        records = source["records"]
+        return bool(excluded) and 0 < records <= max(excluded.get(source["name"], 0), 1)
+
+    return [
+        {**source, "name": "Unnamed file"} if is_private(source) else source
+        for source in s.report("fit")["sources"]
+    ]
