@@ -11,12 +11,11 @@ from chronotopic.app.queries.articles import Article, Numbers, fetch, mean_mix
 from chronotopic.app.queries.schemas import Limit, Listing, NotFoundError, Paging, Schema, Text
 from chronotopic.app.queries.tally import Tally, tally
 from chronotopic.app.queries.topics import TopicPart, parts
-from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.terms import terms
 
-_MOST_NAMESAKES = 5_000
+_BATCH = 5_000  # Both databases limit the values that one statement may bind.
 _ID = select(tables.authors.c.id).filter_by(name=bindparam("name"))
 _BY_IDS = select(tables.authors).where(tables.authors.c.id.in_(bindparam("ids")))
 _WORKS = select(tables.authorships.c.document).where(
@@ -90,15 +89,24 @@ def _articles(s: Snapshot, ids: list[int]) -> Numbers:
     return np.unique(np.array(s.connection.scalars(_WORKS, {"ids": ids}).all(), np.intp))
 
 
+def by_namesakes(s: Snapshot, words: str) -> Numbers:
+    """The articles of everyone whose name holds these words, in any order and any case."""
+    ids = directory(s).find(words).tolist() if terms(words) else []
+    parts = [_articles(s, ids[n : n + _BATCH]) for n in range(0, len(ids), _BATCH)]
+    return np.unique(np.concatenate(parts)) if parts else np.zeros(0, np.intp)
+
+
 def written_by(s: Snapshot, name: str) -> Numbers:
-    """The articles of the author of exactly this name, or else of all whose names hold it."""
-    exact = _author_id(s, name)
-    if exact is not None:
-        return _articles(s, [exact])
-    ids = directory(s).find(name).tolist() if terms(name) else []
-    if len(ids) > _MOST_NAMESAKES:
-        raise InputError(f"{len(ids):,} authors match “{name}”; give more of the name.")
-    return _articles(s, ids)
+    """The articles of the author of just this name, or else of all whose names hold it.
+
+    A single word is a surname, and so gives all who bear it.
+    """
+    words, ids = terms(name), directory(s).find(name).tolist()
+    if len(words) > 1 and len(ids) <= _BATCH:
+        rows = s.connection.execute(_BY_IDS, {"ids": ids})
+        if exact := [row.id for row in rows if terms(row.name) == words]:
+            return _articles(s, exact)
+    return by_namesakes(s, name)
 
 
 def author_detail(s: Snapshot, name: str, paging: Paging) -> AuthorDetail:

@@ -1,5 +1,6 @@
 """Search with filters. The list and its histogram are cut from one array, so they agree."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,13 @@ from chronotopic.app.queries.articles import (
     modelled,
     proportions,
 )
-from chronotopic.app.queries.authors import Author, AuthorFilter, list_authors, written_by
+from chronotopic.app.queries.authors import (
+    Author,
+    AuthorFilter,
+    by_namesakes,
+    list_authors,
+    written_by,
+)
 from chronotopic.app.queries.periods import Years
 from chronotopic.app.queries.schemas import Listing, Paging, Schema, Text
 from chronotopic.app.queries.tally import Tally, tally
@@ -24,8 +31,10 @@ from chronotopic.app.queries.vocabulary import absence, vocabulary
 from chronotopic.app.queries.word import uses
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.search import search
-from chronotopic.modeling.storage.terms import matches, parse, terms
+from chronotopic.modeling.storage.query import Field as QueryField
+from chronotopic.modeling.storage.query import parse, sought
+from chronotopic.modeling.storage.search import phrases_of, search
+from chronotopic.modeling.storage.terms import Phrase, matches, terms
 
 _NO_SLIP = 10  # A word in so many articles was left out for being common, and not misspelt.
 _SNIPPET, _LEAD_IN = 260, 80
@@ -38,14 +47,16 @@ _OPENINGS = _TEXTS.with_only_columns(_NUMBER, func.substr(_TEXT, 1, _SNIPPET + 1
 
 class SearchFilter(Years, Paging):
     q: Text = ""
-    """Words, "phrases", prefix* and -exclusions. An article must satisfy them all."""
+    """Words, "phrases" and prefix*, with AND, OR, NOT, brackets, `title:` and `author:`."""
+    titles_only: bool = False
+    """Look for `q` in titles alone."""
     topic: int | None = None
     """Only articles in which this topic has at least `min_share`."""
     min_share: float = Field(default=0.1, ge=0, le=1)
     author: Text = ""
     """A full name, or whole words of one."""
     venue: Text = ""
-    """A journal's exact name."""
+    """A journal's whole name, in any case."""
     sort: Literal["relevance", "topic", "oldest", "newest"] = "relevance"
     """Without `q`, relevance is the topic's proportion, or else the date."""
 
@@ -79,15 +90,24 @@ def venues(s: Snapshot) -> dict[str, int]:
     return s.cached("venues", lambda: dict(s.connection.execute(_VENUES).all()))
 
 
+def _venues_in_any_case(s: Snapshot) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for name, venue in venues(s).items():
+        found.setdefault(name.casefold(), []).append(venue)
+    return found
+
+
 def _matching(s: Snapshot, wanted: SearchFilter) -> Numbers:
     allowed = wanted.mask(s)
     if wanted.topic is not None:
         find_topic(s, wanted.topic)
         allowed &= modelled(s) & (proportions(s)[:, wanted.topic] >= wanted.min_share)
     if wanted.venue:
-        allowed &= s.array("venues") == venues(s).get(wanted.venue, len(venues(s)))
+        named = s.cached("venues in any case", lambda: _venues_in_any_case(s))
+        allowed &= np.isin(s.array("venues"), named.get(wanted.venue.strip().casefold(), []))
     if wanted.q.strip():
-        hits = search(s, wanted.q)
+        field: QueryField = "title" if wanted.titles_only else "any"
+        hits = search(s, wanted.q, field=field, authors=partial(by_namesakes, s))
         numbers = hits[allowed[hits]]
     else:
         numbers = np.flatnonzero(allowed)
@@ -104,7 +124,7 @@ def _page(s: Snapshot, numbers: Numbers, wanted: SearchFilter) -> Numbers:
     return numbers[wanted.window]
 
 
-def _snippet(query: str, text: str) -> tuple[str, list[tuple[int, int]]]:
+def _snippet(query: tuple[Phrase, ...], text: str) -> tuple[str, list[tuple[int, int]]]:
     """The stretch around the first hit, or the opening; cut at spaces."""
     first = next(filter(None, (matches(query, text[:end], 1) for end in _SCANNED)), [])
     start = max(first[0][0] - _LEAD_IN, 0) if first else 0
@@ -123,10 +143,10 @@ def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
     if not withhold:
         query = _TEXTS if wanted.q else _OPENINGS
         texts = dict(s.connection.execute(query, {"numbers": page}).all())
-    hits = []
+    hits, phrases = [], phrases_of(s, wanted.q)
     for number, row in zip(page, fetch(s, page), strict=True):
         snippet, highlights = (
-            _snippet(wanted.q, whole) if (whole := texts.get(number)) else (None, [])
+            _snippet(phrases, whole) if (whole := texts.get(number)) else (None, [])
         )
         share = None if wanted.topic is None else proportions(s)[number, wanted.topic]
         hits.append(Hit(**row, proportion=share, snippet=snippet, highlights=highlights))
@@ -135,8 +155,8 @@ def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
 
 def leads(s: Snapshot, query: str) -> Leads:
     """The query's own words, the topics that use them all or are named by them, and namesakes."""
-    sought = [clause.typed for clause in parse(query) if not clause.excluded][:MAX_WORDS]
-    typed = typed_words(s, sought)[:MAX_WORDS]
+    clauses = [clause.typed for clause in sought(parse(query))][:MAX_WORDS]
+    typed = typed_words(s, clauses)[:MAX_WORDS]
     words = [word for word in typed if word in vocabulary(s)]
     topics = summaries(s)
     named = [t for t in topics.values() if terms(query) and set(terms(query)) <= set(terms(t.name))]

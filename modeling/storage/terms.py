@@ -1,20 +1,17 @@
-"""What a search means: how text is folded into terms, and how a query is read.
+"""How text is folded into the terms of the full-text index, and where a phrase is in a text.
 
 Both databases index the terms made here, and so find the same articles.
 """
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-MAX_CLAUSES = 32
-
-_NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # With +, the engine scans far more slowly.
+_NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # Python scans for this faster than for +.
 _SEPARATORS = r"\x00-/:-`{-\x7f"  # In folded, lower-case text.
 _LETTER = f"[^{_SEPARATORS}]"
 _TERM = re.compile(_LETTER + "{1,200}")
-_CLAUSE = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?|([^\s"“”]+))')
 _LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "\xad": None})
 
 
@@ -40,43 +37,29 @@ def terms(text: str) -> list[str]:
     return _TERM.findall(fold(text).lower())
 
 
-@dataclass(frozen=True)
-class Clause:
-    """Terms that must follow one another. With `prefix`, the last need only begin a word."""
+class Phrase(NamedTuple):
+    """Words in a row, each in any of several forms. With `prefix`, the last may go on."""
 
-    typed: str
-    terms: tuple[str, ...]
-    prefix: bool
-    excluded: bool
-
-
-def parse(query: str) -> list[Clause]:
-    """Words, "phrases", prefix* and -exclusions. Nothing is a syntax error: x-ray is a phrase."""
-    clauses = []
-    for minus, quoted, bare in _CLAUSE.findall(query):
-        typed = quoted or bare
-        if found := terms(typed):
-            prefix = typed.endswith("*") and len(found[-1]) >= 3
-            clauses.append(Clause(typed, tuple(found), prefix, bool(minus)))
-    return list(dict.fromkeys(clauses))[:MAX_CLAUSES]
+    words: tuple[tuple[str, ...], ...]
+    prefix: bool = False
 
 
 @lru_cache(maxsize=256)
-def _pattern(query: str) -> re.Pattern[str] | None:
+def _pattern(phrases: tuple[Phrase, ...]) -> re.Pattern[str]:
     patterns = [
-        f"[{_SEPARATORS}]+".join(clause.terms) + (f"{_LETTER}*" if clause.prefix else "")
-        for clause in parse(query)
-        if not clause.excluded
+        f"[{_SEPARATORS}]+".join(f"(?:{'|'.join(forms)})" for forms in phrase.words)
+        + (f"{_LETTER}*" if phrase.prefix else "")
+        for phrase in sorted(phrases, key=lambda phrase: -len(phrase.words))
     ]
-    # Left to itself, the engine finds a literal far faster than it looks behind each character.
-    longest_first = "|".join(sorted(patterns, key=len, reverse=True))
-    return re.compile(f"(?:{longest_first})(?!{_LETTER})") if patterns else None
+    # `matches` checks that a hit starts a word: a look-behind here would slow the scan severalfold.
+    return re.compile(f"(?:{'|'.join(patterns)})(?!{_LETTER})")
 
 
-def matches(query: str, text: str, limit: int = 100) -> list[tuple[int, int]]:
-    """Where the first `limit` hits of a query start and end in the original text."""
-    if not (pattern := _pattern(query)):
+def matches(phrases: tuple[Phrase, ...], text: str, limit: int = 100) -> list[tuple[int, int]]:
+    """Where the first `limit` uses of the phrases start and end in the original text."""
+    if not phrases:
         return []
+    pattern = _pattern(phrases)
     folded = fold(text).lower()
     spans: list[tuple[int, int]] = []
     position = 0
