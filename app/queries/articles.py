@@ -19,7 +19,9 @@ Numbers = NDArray[np.intp]
 _BY_NUMBER = select(tables.documents).where(tables.documents.c.number.in_(bindparam("numbers")))
 _COLUMNS = [str(column.name) for column in tables.documents.c]
 _BY_ID = select(tables.documents).filter_by(id=bindparam("id"))
-_BY_FORMER_ID = select(tables.documents).join(tables.addresses).filter_by(id=bindparam("id"))
+_BY_FORMER_ID = (
+    select(tables.documents).join(tables.addresses).where(tables.addresses.c.id == bindparam("id"))
+)
 
 
 class Article(Schema):
