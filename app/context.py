@@ -1,5 +1,6 @@
-"""What a route is given: the request's snapshot, and the site's settings."""
+"""The dependencies of a route: one snapshot of the archive, and the site's settings."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -10,19 +11,22 @@ from chronotopic.modeling.storage.database import Snapshot
 
 
 class Context:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, snapshot: Snapshot) -> None:
         self.request = request
-        self.snapshot: Snapshot = request.state.snapshot
+        self.snapshot = snapshot
         self.links: Links = request.app.state.links
-        self.withhold: bool = request.app.state.withhold_text or self.snapshot.archive.text_withheld
+        self.withhold: bool = request.app.state.withhold_text or snapshot.archive.text_withheld
 
     @property
     def archive(self) -> Archive:
         return archive(self.snapshot, self.withhold)
 
 
-async def _context(request: Request) -> Context:
-    return Context(request)
+def _context(request: Request) -> Iterator[Context]:
+    """A request is answered wholly from one snapshot, so no reply mixes two archives."""
+    with request.app.state.snapshots() as snapshot:
+        request.state.edition = snapshot.archive.edition  # The gateway caches the reply under it.
+        yield Context(request, snapshot)
 
 
 RequestContext = Annotated[Context, Depends(_context)]

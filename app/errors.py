@@ -1,6 +1,6 @@
 """One shape for every failure: JSON under /api, and a page elsewhere."""
 
-from collections.abc import Mapping
+import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
@@ -11,6 +11,9 @@ from chronotopic.app.links import route_path
 from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.templating import render
 from chronotopic.modeling.errors import InputError
+from chronotopic.modeling.storage.location import UnavailableError
+
+log = logging.getLogger("uvicorn.error")
 
 
 class Problem(Schema):
@@ -23,10 +26,10 @@ class Failure(Schema):
     error: Problem
 
 
-def error_response(
-    request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
-) -> Response:
+def error_response(request: Request, error: Exception) -> Response:
     """It needs no archive, since the archive may be what failed."""
+    status, message = _explained(error)
+    headers = getattr(error, "headers", None)
     if route_path(request).startswith(("/api/", "/health")):
         failure = Failure(error=Problem(status=status, message=message))
         return Response(failure.model_dump_json(), status, headers, "application/json")
@@ -37,6 +40,9 @@ def error_response(
 
 def _explained(error: Exception) -> tuple[int, str]:
     match error:
+        case UnavailableError():
+            log.error("%s", error)  # It may name a path, so only the owner sees it.
+            return 503, "The archive cannot be read just now."
         case NotFoundError():
             return 404, str(error)
         case HTTPException(status_code=404):
@@ -53,8 +59,5 @@ def _explained(error: Exception) -> tuple[int, str]:
 
 
 def handle_errors(app: FastAPI) -> None:
-    async def handler(request: Request, error: Exception) -> Response:
-        return error_response(request, *_explained(error), getattr(error, "headers", None))
-
     for kind in (NotFoundError, HTTPException, RequestValidationError, InputError, Exception):
-        app.add_exception_handler(kind, handler)
+        app.add_exception_handler(kind, error_response)

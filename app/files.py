@@ -1,6 +1,7 @@
 """Replies as files: their names, the links between them, and a process that writes some."""
 
 import re
+from contextlib import nullcontext
 from functools import cache, lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -13,7 +14,7 @@ from chronotopic.app.gateway import call
 from chronotopic.app.links import Links, address, routable
 from chronotopic.app.main import assemble
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.storage.database import Database, Snapshot
+from chronotopic.modeling.storage.database import Database
 
 MANY_PAGES = {"authors", "documents", "words"}
 _NEED_A_SERVER = {"compare", "docs", "place"}
@@ -76,14 +77,12 @@ class FileLinks(Links):
         return self.prefix + file
 
 
-async def _contents(
-    app: FastAPI, snapshot: Snapshot, file: str, place: str
-) -> dict[str, bytes | memoryview]:
+async def _contents(app: FastAPI, file: str, place: str) -> dict[str, bytes | memoryview]:
     """A file, and those that can be made from the same queries: its downloads and its twin."""
     links: FileLinks = app.state.links
     links.begin(file)
     path, _, query = place.partition("?")
-    state: dict[str, Any] = {"snapshot": snapshot}
+    state: dict[str, Any] = {}
     scope = {
         "type": "http",
         "method": "GET",
@@ -106,16 +105,17 @@ async def _contents(
     return contents
 
 
-async def _write(app: FastAPI, snapshot: Snapshot, folder: Path, files: dict[str, str]) -> None:
+async def _write(app: FastAPI, folder: Path, files: dict[str, str]) -> None:
     for file, place in files.items():
-        for name, content in (await _contents(app, snapshot, file, place)).items():
+        for name, content in (await _contents(app, file, place)).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
 
 
 @cache
 def _site(db: str | Path, withhold_text: bool) -> tuple[Database, FastAPI]:
-    return Database(db), assemble(FileLinks(), withhold_text)
+    database = Database(db)
+    return database, assemble(database.snapshot, FileLinks(), withhold_text)
 
 
 def write_files(
@@ -128,5 +128,6 @@ def write_files(
     with database.snapshot() as snapshot:
         if snapshot.archive.edition != edition:
             raise InputError("The archive changed while its site was being written; export again.")
-        anyio.run(_write, app, snapshot, folder, files)
+        app.state.snapshots = lambda: nullcontext(snapshot)
+        anyio.run(_write, app, folder, files)
     return wanted

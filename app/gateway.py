@@ -1,15 +1,9 @@
-"""What every request passes through: limits, one snapshot, validators and a cache of replies.
+"""What every request passes through: size limits, security headers, ETags and a cache of replies.
 
-A request takes one snapshot and is answered wholly from it, so no reply mixes two archives. A
-reply depends only on its address and the archive's edition, which together are its cache key and
+A reply depends only on its address and the archive's edition, which together are its cache key and
 its ETag. A rebuild changes the edition, and so needs no restart.
-
-A reply is made in one visit to a thread, on an event loop of its own. So routes are `async` though
-they block: FastAPI would hand a plain function to further threads, at a millisecond or two.
 """
 
-import asyncio
-import logging
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -43,10 +37,8 @@ _HEADERS = [
     (b"referrer-policy", b"same-origin"),
 ]
 _CACHE_BYTES = 96 << 20
-_AT_ONCE = 3  # More threads would only queue for the interpreter, each holding a connection.
+_MAX_RUNNING = 3  # More routes at once would only wait for the GIL, each holding a connection.
 _BLANK = re.compile(rb"[^=]*=?")
-
-log = logging.getLogger("uvicorn.error")
 
 
 class Reply(NamedTuple):
@@ -91,9 +83,9 @@ def _validators(tag: str) -> list[tuple[bytes, bytes]]:
 
 
 class _Editions:
-    """Asks the database for its edition, once for all the requests that are waiting to know.
+    """Reads the archive's edition, with one query for all the requests that are waiting.
 
-    Each gets an answer that was sought after it arrived, so none sees an archive already replaced.
+    A request uses only a query that began after it arrived, so it never sees a replaced archive.
     """
 
     def __init__(self, snapshots: Snapshots) -> None:
@@ -124,7 +116,7 @@ class Gateway:
         self._snapshots = snapshots
         self._variant = site_version() + variant
         self._editions = _Editions(snapshots)
-        self._turns = anyio.CapacityLimiter(_AT_ONCE)
+        self._running = anyio.Semaphore(_MAX_RUNNING, fast_acquire=True)
         self._cache: LRUCache[str, Reply] = LRUCache(_CACHE_BYTES, lambda r: len(r.body) + 1000)
         self._cached_edition = ""
 
@@ -139,17 +131,15 @@ class Gateway:
             "path": routable(scope["raw_path"]),
             "root_path": scope["app"].state.links.prefix,
             "query_string": b"&".join(given),
+            "state": {},
         }
         request = Request(inner, receive)
         try:
             reply = await self._answer(request)
         except ClientDisconnect:
             return None
-        except HTTPException as error:
-            reply = Reply.of(error_response(request, error.status_code, error.detail))
-        except UnavailableError as error:
-            log.error("%s", error)
-            reply = Reply.of(error_response(request, 503, "The archive cannot be read just now."))
+        except (HTTPException, UnavailableError) as error:
+            reply = Reply.of(error_response(request, error))
         headers = reply.headers + _HEADERS
         await send({"type": "http.response.start", "status": reply.status, "headers": headers})
         return await send({"type": "http.response.body", "body": reply.body})
@@ -162,7 +152,7 @@ class Gateway:
             return await call(self._app, scope)
         body = await _body(request)
         if scope["method"] != "GET":
-            return (await self._work(request, body))[0]
+            return await self._run_route(request, body)
         if (edition := await self._editions.current()) != self._cached_edition:
             self._cached_edition = edition
             self._cache.clear()
@@ -171,23 +161,18 @@ class Gateway:
             return Reply(304, [*_validators(tag), (b"vary", b"Accept-Encoding")], b"")
         if cached := self._cache.get(tag):
             return cached
-        reply, edition = await self._work(request, body)
+        reply = await self._run_route(request, body)
         if reply.status == 200 and b"cache-control" not in dict(reply.headers):
-            tag = self._tag(request, edition)  # A rebuild may have ended meanwhile.
+            # A rebuild may have ended meanwhile, so take the edition that the route read.
+            tag = self._tag(request, getattr(request.state, "edition", edition))
             reply = reply._replace(headers=reply.headers + _validators(tag))
             if len(reply.body) < _CACHE_BYTES // 16:
                 self._cache[tag] = reply
         return reply
 
-    async def _work(self, request: Request, body: bytes) -> tuple[Reply, str]:
-        """The application's reply, and the edition that it was made from."""
-
-        def work() -> tuple[Reply, str]:
-            with self._snapshots() as snapshot:
-                scope = {**request.scope, "state": {"snapshot": snapshot}}
-                return asyncio.run(call(self._app, scope, body)), snapshot.archive.edition
-
-        return await anyio.to_thread.run_sync(work, limiter=self._turns)
+    async def _run_route(self, request: Request, body: bytes) -> Reply:
+        async with self._running:
+            return await call(self._app, request.scope, body)
 
     def _tag(self, request: Request, edition: str) -> str:
         scope, headers = request.scope, request.headers

@@ -1,7 +1,6 @@
 """The application factory."""
 
 import gc
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -14,18 +13,18 @@ from threadpoolctl import threadpool_limits
 
 from chronotopic.app import api, pages
 from chronotopic.app.errors import handle_errors
-from chronotopic.app.gateway import Gateway
+from chronotopic.app.gateway import Gateway, Snapshots
 from chronotopic.app.links import Links
 from chronotopic.app.queries import articles, authors, new_text, topics
 from chronotopic.app.templating import environment
 from chronotopic.modeling.storage.database import Database
 from chronotopic.modeling.storage.location import UnavailableError
 
-_FIRST_READER = 0.3  # Seconds in which one who is already waiting has the interpreter alone.
+_WARM_UP_DELAY = 0.3  # Seconds. A request that is already waiting is answered first.
 
 
-def assemble(links: Links, withhold_text: bool) -> FastAPI:
-    """The routes, with addresses of any style. A request must bring a snapshot in its state."""
+def assemble(snapshots: Snapshots, links: Links, withhold_text: bool) -> FastAPI:
+    """The routes without middleware, which the server and the static export share."""
     app = FastAPI(
         title="Chronotopic",
         summary="Topics that change over time, and the articles that carry them.",
@@ -34,6 +33,7 @@ def assemble(links: Links, withhold_text: bool) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
+    app.state.snapshots = snapshots
     app.state.links, app.state.withhold_text = links, withhold_text
     app.include_router(api.router)
     for router in pages.ROUTERS:
@@ -52,20 +52,20 @@ def _warm_up(database: Database) -> None:
         authors.directory(s)
         new_text.warm_up(s)
     gc.set_threshold(20_000)  # A reply makes thousands of objects, and frees them itself.
-    gc.freeze()  # Or each full collection would stall a reader, to walk all that is now loaded.
+    gc.freeze()  # Otherwise every full collection walks all that is loaded, and stalls a request.
 
 
 def create_app(db: str | Path, *, root_path: str = "", withhold_text: bool = False) -> FastAPI:
     """The site and API of the archive at a path or URL. `root_path` is a proxy's path prefix."""
     database = Database(db)
     prefix = f"/{root_path.strip('/')}".rstrip("/")
-    app = assemble(Links(prefix), withhold_text)
-    app.add_middleware(GZipMiddleware, compresslevel=3, thread_minimum_size=sys.maxsize)
+    app = assemble(database.snapshot, Links(prefix), withhold_text)
+    app.add_middleware(GZipMiddleware, compresslevel=3)
     app.add_middleware(Gateway, snapshots=database.snapshot, variant=f"{prefix} {withhold_text}")
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        warming = Timer(_FIRST_READER, _warm_up, [database])
+        warming = Timer(_WARM_UP_DELAY, _warm_up, [database])
         warming.daemon = True
         warming.start()
         with threadpool_limits(1):  # Products are small; a second thread would only spin.

@@ -50,9 +50,9 @@ def _settings(settings: Mapping[str, JsonValue]) -> Iterator[tuple[str, str]]:
 
 
 @router.get("/fit")
-async def fit_page(v: RequestContext) -> Response:
-    found = fit(v.snapshot)
-    page = Page(v, "About the fit", ("fit",))
+def fit_page(context: RequestContext) -> Response:
+    found = fit(context.snapshot)
+    page = Page(context, "About the fit", ("fit",))
     if len(found.history) > 1:
         steps = list(enumerate(found.history, 1))
         page.figures["convergence"] = _curve("The score after each step", "step", "score", steps)
@@ -61,24 +61,24 @@ async def fit_page(v: RequestContext) -> Response:
             values = [(tried.topics, getattr(tried, measure)) for tried in found.choice]
             title = f"{measure.capitalize()} by number of topics"
             page.figures[measure] = _curve(
-                title, "topics", measure, values, topic_count(v.snapshot)
+                title, "topics", measure, values, topic_count(context.snapshot)
             )
     if found.forecast:
-        page.figures["forecast"] = Drawing(v).forecast(found.forecast)
+        page.figures["forecast"] = Drawing(context).forecast(found.forecast)
     wins = sum(score.dtm < min(score.lda_all, score.lda_last) for score in found.forecast)
     return page.respond("fit.html", fit=found, wins=wins, settings=list(_settings(found.settings)))
 
 
 @router.get("/fit/left-out")
-async def left_out_page(v: RequestContext, paging: Annotated[LongPaging, Query()]) -> Response:
-    page = Page(v, "Records left out", ("fit", "left-out"), stated(paging))
-    return page.respond("left_out.html", found=left_out(v.snapshot, paging), paging=paging)
+def left_out_page(context: RequestContext, paging: Annotated[LongPaging, Query()]) -> Response:
+    page = Page(context, "Records left out", ("fit", "left-out"), stated(paging))
+    return page.respond("left_out.html", found=left_out(context.snapshot, paging), paging=paging)
 
 
 @router.get("/response")
-async def response_page(v: RequestContext) -> Response:
-    found = supervised(v.snapshot)
-    page = Page(v, f"Predicting “{found.column}”", ("response",))
+def response_page(context: RequestContext) -> Response:
+    found = supervised(context.snapshot)
+    page = Page(context, f"Predicting “{found.column}”", ("response",))
     mean = sum(t.share * t.coefficient for t in found.topics) / sum(t.share for t in found.topics)
     topics = [
         Bar(", ".join(t.words[:8]), t.coefficient, "s2" if t.coefficient > mean else "s1")
@@ -95,12 +95,12 @@ async def response_page(v: RequestContext) -> Response:
     return page.respond("response.html", found=found, mean=mean)
 
 
-def _examples(v: Context, paths: Iterable[str]) -> dict[str, str | None]:
+def _examples(context: Context, paths: Iterable[str]) -> dict[str, str | None]:
     """For each path of the API, a request that this archive can answer."""
-    (article,) = fetch(v.snapshot, [int(modelled(v.snapshot).argmax())])
-    word = next(iter(vocabulary(v.snapshot)))
+    (article,) = fetch(context.snapshot, [int(modelled(context.snapshot).argmax())])
+    word = next(iter(vocabulary(context.snapshot)))
     names = {
-        "topics": next(iter(shown_topics(v.snapshot)), None),
+        "topics": next(iter(shown_topics(context.snapshot)), None),
         "documents": article["id"],
         "words": word,
         "years": article["year"],
@@ -111,25 +111,25 @@ def _examples(v: Context, paths: Iterable[str]) -> dict[str, str | None]:
     for path in paths:
         parts = path.split("/")[1:]
         filled = [names[parts[1]] if part.startswith("{") else part for part in parts]
-        if None not in filled and (parts[-1] != "response" or v.archive.response):
-            found[path] = v.links(*filled, **queries.get(parts[-1], {}))
+        if None not in filled and (parts[-1] != "response" or context.archive.response):
+            found[path] = context.links(*filled, **queries.get(parts[-1], {}))
     return found
 
 
 @router.get("/docs")
-async def api_docs(v: RequestContext) -> Response:
-    page = Page(v, "JSON API", ("docs",), twin=("openapi.json",))
-    spec = v.request.app.openapi()
-    return page.respond("docs.html", spec=spec, examples=_examples(v, spec["paths"]))
+def api_docs(context: RequestContext) -> Response:
+    page = Page(context, "JSON API", ("docs",), twin=("openapi.json",))
+    spec = context.request.app.openapi()
+    return page.respond("docs.html", spec=spec, examples=_examples(context, spec["paths"]))
 
 
 @router.get("/topics.css")
-async def topic_colours(v: RequestContext) -> Response:
-    return Response(stylesheet(range(topic_count(v.snapshot))), media_type="text/css")
+def topic_colours(context: RequestContext) -> Response:
+    return Response(stylesheet(range(topic_count(context.snapshot))), media_type="text/css")
 
 
 @router.get("/static/{name}")
-async def static_file(name: str) -> Response:
+def static_file(name: str) -> Response:
     if name not in assets():
         raise NotFoundError("There is no such file.")
     headers = {"Cache-Control": "public, max-age=31536000, immutable"}

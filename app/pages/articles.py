@@ -37,89 +37,91 @@ class PastedText(NewText):
 
 
 @router.get("/documents")
-async def search_page(v: RequestContext, wanted: Annotated[SearchFilter, Query()]) -> Response:
-    found = search.results(v.snapshot, wanted, v.withhold)
+def search_page(context: RequestContext, wanted: Annotated[SearchFilter, Query()]) -> Response:
+    found = search.results(context.snapshot, wanted, context.withhold)
     query = stated(wanted)
     title = f"Search for “{wanted.q}”" if wanted.q else "Articles"
-    page = Page(v, title, ("documents",), query, data=found)
+    page = Page(context, title, ("documents",), query, data=found)
     if found.histogram and found.total:
         filters = {key: value for key, value in query.items() if key != "offset"}
-        page.figures["hits"] = Drawing(v).hits(found.histogram, filters)
-    venues = search.venues(v.snapshot)
+        page.figures["hits"] = Drawing(context).hits(found.histogram, filters)
+    venues = search.venues(context.snapshot)
     return page.respond(
         "search.html",
         wanted=wanted,
         found=found,
-        leads=search.leads(v.snapshot, wanted.q) if wanted.q and not wanted.offset else None,
-        topics=sorted_topics(v.snapshot, "name"),
+        leads=search.leads(context.snapshot, wanted.q) if wanted.q and not wanted.offset else None,
+        topics=sorted_topics(context.snapshot, "name"),
         venues=sorted(venues) if len(venues) <= _VENUES_IN_A_MENU else None,
     )
 
 
 @router.get("/documents/{id:name}")
-async def article(v: RequestContext, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
-    found = document.document_detail(v.snapshot, id, v.withhold)
-    page = Page(v, found.title, ("documents", id), stated(view), data=found)
+def article(context: RequestContext, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
+    found = document.document_detail(context.snapshot, id, context.withhold)
+    page = Page(context, found.title, ("documents", id), stated(view), data=found)
     page.citations["article"] = Citation(
         found.id, found.title, found.venue, found.year, found.url, found.authors
     )
     if found.topics:
-        page.figures["topics"] = mix(v, found.topics)
+        page.figures["topics"] = mix(context, found.topics)
     if found.counterparts:
-        page.figures["eras"] = Drawing(v).counterparts(
+        page.figures["eras"] = Drawing(context).counterparts(
             found.counterparts, found.time, "this article"
         )
     filtered = bool(page.query.keys() - {"part"})
     return page.respond(
         "article.html",
         article=found,
-        passage=document.passage(v.snapshot, found, view.part),
+        passage=document.passage(context.snapshot, found, view.part),
         marked=found.topics[:MARKED_TOPICS],
         view=view,
-        nearest=similar(v.snapshot, id, view).items if filtered else found.similar,
+        nearest=similar(context.snapshot, id, view).items if filtered else found.similar,
     )
 
 
 @router.get("/compare")
-async def compare(v: RequestContext, pair: Annotated[Pair, Query()]) -> Response:
-    found = document.compare(v.snapshot, pair, v.withhold)
-    page = Page(v, f"“{found.a.title}” and “{found.b.title}”", ("compare",), stated(pair))
+def compare(context: RequestContext, pair: Annotated[Pair, Query()]) -> Response:
+    found = document.compare(context.snapshot, pair, context.withhold)
+    page = Page(context, f"“{found.a.title}” and “{found.b.title}”", ("compare",), stated(pair))
     sides = {"a": found.a, "b": found.b}
-    page.figures |= {side: mix(v, one.topics) for side, one in sides.items() if one.topics}
+    page.figures |= {side: mix(context, one.topics) for side, one in sides.items() if one.topics}
     return page.respond(
         "compare.html",
         comparison=found,
-        sides=[(side, one, document.passage(v.snapshot, one)) for side, one in sides.items()],
+        sides=[(side, one, document.passage(context.snapshot, one)) for side, one in sides.items()],
     )
 
 
-def _placed(v: Context, new: PastedText) -> Response:
+def _placed(context: Context, new: PastedText) -> Response:
     """A text that fits in an address has a lasting one; the form carries a longer one."""
     query = stated(new)
     lasting = len(address((), query)) < MAX_ADDRESS // 4
     twin = ("api", "infer") if lasting and new.text else ()
-    page = Page(v, "Place a text", ("place",), query if lasting else {}, twin)
-    found = place(v.snapshot, new) if new.text.strip() else None
+    page = Page(context, "Place a text", ("place",), query if lasting else {}, twin)
+    found = place(context.snapshot, new) if new.text.strip() else None
     marked = found.topics[:MARKED_TOPICS] if found else []
     passage = None
     if found and found.topics:
-        slice_id = slice_at(v.snapshot, found.year or 0)
+        slice_id = slice_at(context.snapshot, found.year or 0)
         passage = document.marked(
-            v.snapshot, new.text, np.array(found.proportions), slice_id, marked
+            context.snapshot, new.text, np.array(found.proportions), slice_id, marked
         )
-        page.figures["topics"] = mix(v, found.topics)
+        page.figures["topics"] = mix(context, found.topics)
     if found and found.counterparts:
-        page.figures["eras"] = Drawing(v).counterparts(found.counterparts, found.year, "your text")
+        page.figures["eras"] = Drawing(context).counterparts(
+            found.counterparts, found.year, "your text"
+        )
     if found and found.dating:
-        page.figures["dating"] = Drawing(v).dating(found)
+        page.figures["dating"] = Drawing(context).dating(found)
     return page.respond(
         "place.html", new=new, found=found, marked=marked, passage=passage, lasting=lasting
     )
 
 
 @router.get("/place")
-async def place_from_address(v: RequestContext, new: Annotated[PastedText, Query()]) -> Response:
-    return _placed(v, new)
+def place_from_address(context: RequestContext, new: Annotated[PastedText, Query()]) -> Response:
+    return _placed(context, new)
 
 
 async def _pasted(request: Request) -> PastedText:
@@ -132,7 +134,7 @@ async def _pasted(request: Request) -> PastedText:
 
 
 @router.post("/place")
-async def place_from_form(
-    v: RequestContext, new: Annotated[PastedText, Depends(_pasted)]
+def place_from_form(
+    context: RequestContext, new: Annotated[PastedText, Depends(_pasted)]
 ) -> Response:
-    return _placed(v, new)
+    return _placed(context, new)

@@ -75,8 +75,8 @@ def _time_axis(slices: list[Period]) -> Axis:
 class Drawing:
     """The figures that run along the archive's time. Only a dated archive has them."""
 
-    def __init__(self, visit: Context) -> None:
-        s, self._links = visit.snapshot, visit.links
+    def __init__(self, context: Context) -> None:
+        s, self._links = context.snapshot, context.links
         self._periods, self._bins, self._eras = periods(s), chart_bins(s), eras(s)
         self._years = year_counts(s)
         self._axis = s.cached("time axis", lambda: _time_axis(self._periods))
@@ -339,7 +339,7 @@ class Drawing:
         return series.curves(title, self._axis, lines, columns, label=number, from_zero=False)
 
 
-def mix(visit: Context, topics: Sequence[TopicPart]) -> Figure:
+def mix(context: Context, topics: Sequence[TopicPart]) -> Figure:
     """The proportions of an article, a text or an author's work."""
-    items = [Bar(t.name, t.proportion, f"t{t.id}", visit.links("topics", t.id)) for t in topics]
+    items = [Bar(t.name, t.proportion, f"t{t.id}", context.links("topics", t.id)) for t in topics]
     return bars("Topic proportions", items, ["topic", "proportion"], end=1)

@@ -15,33 +15,33 @@ router = APIRouter()
 
 
 @router.get("/years")
-async def years(v: RequestContext) -> Response:
-    found = dated_years(v.snapshot)
-    page = Page(v, "Years", ("years",))
-    counts = [period.documents for period in v.archive.periods]
-    page.figures["articles"] = Drawing(v).histogram("Articles by period", counts, height=200)
+def years(context: RequestContext) -> Response:
+    found = dated_years(context.snapshot)
+    page = Page(context, "Years", ("years",))
+    counts = [period.documents for period in context.archive.periods]
+    page.figures["articles"] = Drawing(context).histogram("Articles by period", counts, height=200)
     return page.respond("years.html", counts={count.year: count.documents for count in found})
 
 
 @router.get("/years/{year}")
-async def year(v: RequestContext, year: int, paging: Annotated[Paging, Query()]) -> Response:
-    found = year_detail(v.snapshot, year, paging)
-    page = Page(v, f"The year {year}", ("years", year), stated(paging), data=found)
+def year(context: RequestContext, year: int, paging: Annotated[Paging, Query()]) -> Response:
+    found = year_detail(context.snapshot, year, paging)
+    page = Page(context, f"The year {year}", ("years", year), stated(paging), data=found)
     return page.respond("year.html", year=found, paging=paging)
 
 
 @router.get("/authors")
-async def authors(v: RequestContext, wanted: Annotated[AuthorFilter, Query()]) -> Response:
-    page = Page(v, "Authors", ("authors",), stated(wanted))
-    return page.respond("authors.html", found=list_authors(v.snapshot, wanted), wanted=wanted)
+def authors(context: RequestContext, wanted: Annotated[AuthorFilter, Query()]) -> Response:
+    page = Page(context, "Authors", ("authors",), stated(wanted))
+    return page.respond("authors.html", found=list_authors(context.snapshot, wanted), wanted=wanted)
 
 
 @router.get("/authors/{name:name}")
-async def author(v: RequestContext, name: Text, paging: Annotated[Paging, Query()]) -> Response:
-    found = author_detail(v.snapshot, name, paging)
-    page = Page(v, name, ("authors", name), stated(paging), data=found)
+def author(context: RequestContext, name: Text, paging: Annotated[Paging, Query()]) -> Response:
+    found = author_detail(context.snapshot, name, paging)
+    page = Page(context, name, ("authors", name), stated(paging), data=found)
     if found.histogram:
-        page.figures["articles"] = Drawing(v).hits(found.histogram, {"author": name})
+        page.figures["articles"] = Drawing(context).hits(found.histogram, {"author": name})
     if found.topics:
-        page.figures["topics"] = mix(v, found.topics)
+        page.figures["topics"] = mix(context, found.topics)
     return page.respond("author.html", author=found, paging=paging)

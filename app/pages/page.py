@@ -35,14 +35,14 @@ class Page:
 
     def __init__(
         self,
-        visit: Context,
+        context: Context,
         title: str,
         path: Sequence[Any],
         query: Mapping[str, Any] | None = None,
         twin: Sequence[Any] | None = None,
         data: Schema | None = None,
     ) -> None:
-        self.visit, self.title, self.path, self.query = visit, title, path, dict(query or {})
+        self.context, self.title, self.path, self.query = context, title, path, dict(query or {})
         self._twin = ("api", *path) if twin is None else twin
         self.data = data
         self.figures: dict[str, Figure] = {}
@@ -51,16 +51,16 @@ class Page:
     @cached_property
     def json(self) -> str | None:
         query = self.query | {"part": None}  # The twin has the whole text.
-        return self.visit.links(*self._twin, **query) if self._twin else None
+        return self.context.links(*self._twin, **query) if self._twin else None
 
     def link(self, **changes: Any) -> str | None:
         """This view, with some of its parameters changed."""
-        return self.visit.links(*self.path, **(self.query | changes))
+        return self.context.links(*self.path, **(self.query | changes))
 
     def _citation(self) -> Citation:
-        archive, links, url = self.visit.archive, self.visit.links, None
+        archive, links, url = self.context.archive, self.context.links, None
         if links.live:
-            scope, headers = self.visit.request.scope, self.visit.request.headers
+            scope, headers = self.context.request.scope, self.context.request.headers
             origin = f"{scope['scheme']}://{headers.get('host', '')}"
             url = origin + links.prefix + address(self.path, self.query)
         return Citation(
@@ -72,17 +72,17 @@ class Page:
             note=f"Chronotopic {archive.version}, fit {archive.fit}",
         )
 
-    def respond(self, template: str, status: int = 200, **context: Any) -> Response:
+    def respond(self, template: str, status: int = 200, **values: Any) -> Response:
         """The page, or the download that its address asks for."""
-        if name := self.visit.request.query_params.get("download"):
+        if name := self.context.request.query_params.get("download"):
             return self.download(name)
-        if not self.visit.links.live:
-            self.visit.request.state.page = self  # An export takes the downloads from it.
-        return self._html(template, status, **context)
+        if not self.context.links.live:
+            self.context.request.state.page = self  # An export takes the downloads from it.
+        return self._html(template, status, **values)
 
-    def _html(self, template: str, status: int = 200, **context: Any) -> Response:
-        shared = {"archive": self.visit.archive, "links": self.visit.links, "title": self.title}
-        return HTMLResponse(render(template, page=self, **shared, **context), status)
+    def _html(self, template: str, status: int = 200, **values: Any) -> Response:
+        shared = {"archive": self.context.archive, "links": self.context.links, "title": self.title}
+        return HTMLResponse(render(template, page=self, **shared, **values), status)
 
     def download(self, name: str) -> Response:
         """One of the figures or citations, as the kind of file that `name` ends in."""
@@ -91,7 +91,7 @@ class Page:
         if figure and kind == "html":
             return self._html("table.html", name=stem, figure=figure)
         if figure and kind == "svg":
-            source = f"{self.visit.archive.title}. {self.citations['view'].note}."
+            source = f"{self.context.archive.title}. {self.citations['view'].note}."
             content, media = figure.standalone(source), "image/svg+xml"
         elif figure and kind == "csv":
             content = printable(csv_text(figure.columns, (row.cells for row in figure.rows())))

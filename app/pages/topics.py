@@ -33,59 +33,63 @@ class TopicView(TopicChoice, WordChoice):
 
 
 @router.get("/")
-async def overview(v: RequestContext, order: Annotated[CardOrder, Query()]) -> Response:
-    topics = sorted_topics(v.snapshot, order.sort)
-    page = Page(v, v.archive.title, (), stated(order), twin=("api", "topics"))
+def overview(context: RequestContext, order: Annotated[CardOrder, Query()]) -> Response:
+    topics = sorted_topics(context.snapshot, order.sort)
+    page = Page(context, context.archive.title, (), stated(order), twin=("api", "topics"))
     sparks = {}
-    if v.archive.dated and topics:
-        draw = Drawing(v)
-        page.figures["shares"] = v.snapshot.cached("overview", lambda: draw.overview(topics))
-        sparks = v.snapshot.cached("sparks", lambda: {t.id: draw.spark(t) for t in topics})
+    if context.archive.dated and topics:
+        draw = Drawing(context)
+        page.figures["shares"] = context.snapshot.cached("overview", lambda: draw.overview(topics))
+        sparks = context.snapshot.cached("sparks", lambda: {t.id: draw.spark(t) for t in topics})
     return page.respond("overview.html", topics=topics, sparks=sparks, sort=order.sort)
 
 
-def _share_figures(v: Context, found: TopicDetail) -> dict[str, Figure]:
-    draw, counts = Drawing(v), [share.documents for share in found.shares]
+def _share_figures(context: Context, found: TopicDetail) -> dict[str, Figure]:
+    draw, counts = Drawing(context), [share.documents for share in found.shares]
     articles = draw.histogram("Articles by period", counts, height=70, topic=found.id, min_share=0)
     return {"share": draw.share(found), "articles": articles}
 
 
-def _trend_figures(v: Context, id: int, choice: WordChoice) -> tuple[Trends, dict[str, Figure]]:
-    found = trends(v.snapshot, id, choice)
-    if not (found.items and v.archive.dated):
+def _trend_figures(
+    context: Context, id: int, choice: WordChoice
+) -> tuple[Trends, dict[str, Figure]]:
+    found = trends(context.snapshot, id, choice)
+    if not (found.items and context.archive.dated):
         return found, {}
-    draw = Drawing(v)
+    draw = Drawing(context)
     counts = {trend.word: [point.count for point in trend.points] for trend in found.items}
     return found, {"trends": draw.trends(found), "counts": draw.raw_counts(counts, fine=False)}
 
 
 @router.get("/topics/{id}")
-async def topic(v: RequestContext, id: int, view: Annotated[TopicView, Query()]) -> Response:
-    found = topic_detail(v.snapshot, id, view)
+def topic(context: RequestContext, id: int, view: Annotated[TopicView, Query()]) -> Response:
+    found = topic_detail(context.snapshot, id, view)
     title = f"{found.name}, {found.period.label}" if found.period else found.name
-    page = Page(v, title, ("topics", id), stated(view))
+    page = Page(context, title, ("topics", id), stated(view))
     # The year control asks for this page at every step, so what no year changes is drawn once.
-    plot = partial(_trend_figures, v, id, view)
-    curves, figures = plot() if view.words else v.snapshot.cached(("usual trends", id), plot)
+    plot = partial(_trend_figures, context, id, view)
+    curves, figures = plot() if view.words else context.snapshot.cached(("usual trends", id), plot)
     page.figures |= figures
-    if v.archive.dated:
-        page.figures |= v.snapshot.cached(("share figures", id), lambda: _share_figures(v, found))
-        page.figures["share"] = Drawing(v).at(page.figures["share"], found.period)
+    if context.archive.dated:
+        page.figures |= context.snapshot.cached(
+            ("share figures", id), lambda: _share_figures(context, found)
+        )
+        page.figures["share"] = Drawing(context).at(page.figures["share"], found.period)
     period = found.period
     within = bounds(period.start, period.end) | {"min_share": 0} if period else {}
     return page.respond(
         "topic.html",
         topic=found,
         trends=curves,
-        all_articles=v.links("documents", topic=id, **within),
+        all_articles=context.links("documents", topic=id, **within),
         digits=TIME_DIGITS,
     )
 
 
 @router.get("/map")
-async def topic_map(v: RequestContext, choice: Annotated[EdgeChoice, Query()]) -> Response:
-    found = graph(v.snapshot, choice)
-    page = Page(v, "Map of topics", ("map",), stated(choice), twin=("api", "graph"))
+def topic_map(context: RequestContext, choice: Annotated[EdgeChoice, Query()]) -> Response:
+    found = graph(context.snapshot, choice)
+    page = Page(context, "Map of topics", ("map",), stated(choice), twin=("api", "graph"))
     nodes = [
         network.Node(
             n.id,
@@ -94,7 +98,7 @@ async def topic_map(v: RequestContext, choice: Annotated[EdgeChoice, Query()]) -
             n.share,
             n.x,
             n.y,
-            v.links("topics", n.id),
+            context.links("topics", n.id),
         )
         for n in found.nodes
     ]
@@ -105,21 +109,23 @@ async def topic_map(v: RequestContext, choice: Annotated[EdgeChoice, Query()]) -
 
 
 @router.get("/words/{word:name}")
-async def word(v: RequestContext, word: Text) -> Response:
+def word(context: RequestContext, word: Text) -> Response:
     try:
-        found, status = word_detail(v.snapshot, word), 200
+        found, status = word_detail(context.snapshot, word), 200
     except UnknownWordError as error:
         found, status = Word.outside(error.absent), 404
-    page = Page(v, f"The word “{found.word}”", ("words", found.word), data=found)
+    page = Page(context, f"The word “{found.word}”", ("words", found.word), data=found)
     if found.periods:
         counts = {found.word: [period.count for period in found.periods]}
-        page.figures["uses"] = Drawing(v).raw_counts(counts, fine=True)
+        page.figures["uses"] = Drawing(context).raw_counts(counts, fine=True)
         if found.topics:
-            page.figures["topics"] = Drawing(v).word_topics(found)
+            page.figures["topics"] = Drawing(context).word_topics(found)
     elif found.topics:
-        items = [Bar(t.name, t.share, f"t{t.id}", v.links("topics", t.id)) for t in found.topics]
+        items = [
+            Bar(t.name, t.share, f"t{t.id}", context.links("topics", t.id)) for t in found.topics
+        ]
         page.figures["topics"] = bars("The topics that use it", items, ["topic", "share"])
     phrase = f'"{found.word}"'
     wanted = SearchFilter(q=phrase[:MAX_QUERY], limit=5)
-    hits = results(v.snapshot, wanted, v.withhold)
+    hits = results(context.snapshot, wanted, context.withhold)
     return page.respond("word.html", status, word=found, hits=hits, phrase=phrase)

@@ -1,0 +1,46 @@
+"""Topics, their words over time, and their map."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from chronotopic.app.context import RequestContext
+from chronotopic.app.queries import (
+    graph,
+    topic,
+    topics,
+    trends,
+)
+from chronotopic.app.queries.schemas import Listing
+
+router = APIRouter()
+
+
+@router.get("/api/topics")
+def list_topics(
+    context: RequestContext, order: Annotated[topics.TopicOrder, Query()]
+) -> Listing[topics.TopicSummary]:
+    """Every topic that is not hidden, with its words and its share over time."""
+    return topics.list_topics(context.snapshot, order)
+
+
+@router.get("/api/topics/{id}")
+def get_topic(
+    context: RequestContext, id: int, choice: Annotated[topic.TopicChoice, Query()]
+) -> topic.TopicDetail:
+    """A topic's words and articles at one time, and its history."""
+    return topic.topic_detail(context.snapshot, id, choice)
+
+
+@router.get("/api/topics/{id}/trends")
+def get_trends(
+    context: RequestContext, id: int, choice: Annotated[trends.WordChoice, Query()]
+) -> trends.Trends:
+    """Words' probabilities in a topic over time, with bands and raw counts."""
+    return trends.trends(context.snapshot, id, choice)
+
+
+@router.get("/api/graph")
+def get_graph(context: RequestContext, choice: Annotated[graph.EdgeChoice, Query()]) -> graph.Graph:
+    """The map of topics that are written about together."""
+    return graph.graph(context.snapshot, choice)
