@@ -22,8 +22,8 @@ from chronotopic.modeling.evaluation.choice import choose_topics
 from chronotopic.modeling.evaluation.forecast import affordable_periods, forecast
 from chronotopic.modeling.evaluation.stability import agreement
 from chronotopic.modeling.evaluation.verdicts import forecast_finding, stability_verdict
-from chronotopic.modeling.models.core.base import proportions
 from chronotopic.modeling.progress import silent
+from chronotopic.modeling.proportions import proportions
 from chronotopic.modeling.readers import ReadOptions, read_corpus
 from chronotopic.modeling.text.counting import count_words
 from chronotopic.modeling.text.options import TextOptions

@@ -1,15 +1,15 @@
 """The evidence for trusting a fit, and a methods paragraph drawn from it."""
 
 import re
+from collections import Counter
 
 from pydantic import JsonValue
-from sqlalchemy import func, select
 
+from chronotopic.app.queries.inputs import left_out_reasons, public_sources, unmodelled_reasons
 from chronotopic.app.queries.methods import Paper, convergence, methods
 from chronotopic.app.queries.schemas import Listing, Paging, Schema
 from chronotopic.app.queries.topics import Topic, shown_topics, topic_rows
 from chronotopic.modeling.evaluation.verdicts import Verdict, forecast_finding, stability_verdicts
-from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
 _MOST_REASONS = 30
@@ -28,12 +28,8 @@ class Exclusion(Schema):
     count: int
 
 
-class LeftOut(Schema):
-    file: str
-    row: int | None
-    id: str | None
-    title: str | None
-    reason: str
+class LeftOut(Exclusion):
+    """Why records are not in the archive, and how many. The records themselves are private."""
 
 
 class TopicQuality(Topic):
@@ -105,12 +101,8 @@ class Fit(Schema):
     papers: list[Paper]
 
 
-def _reasons(s: Snapshot, table: str, column: str) -> list[Exclusion]:
-    reason = tables.metadata.tables[table].c[column]
-    query = select(reason, func.count()).where(reason.is_not(None)).group_by(reason)
-    rows = sorted(
-        dict(s.connection.execute(query).all()).items(), key=lambda row: (-row[1], row[0])
-    )
+def _commonest(reasons: Counter[str]) -> list[Exclusion]:
+    rows = reasons.most_common()
     if len(rows) > _MOST_REASONS:
         rows[_MOST_REASONS:] = [("other reasons", sum(n for _, n in rows[_MOST_REASONS:]))]
     return [Exclusion(reason=reason, count=count) for reason, count in rows]
@@ -138,8 +130,9 @@ def fit(s: Snapshot) -> Fit:
             for k, topic in shown_topics(s).items()
         ]
         found = {
-            "left_out": _reasons(s, "left_out", "reason"),
-            "unmodelled": _reasons(s, "documents", "unmodelled"),
+            "left_out": _commonest(left_out_reasons(s)),
+            "unmodelled": _commonest(unmodelled_reasons(s)),
+            "sources": public_sources(s),
             "dropped_words": _dropped_words(s.report("fit")["notes"]),
             "topics": topics,
             "choice": choice.get("curve", []),
@@ -157,8 +150,7 @@ def fit(s: Snapshot) -> Fit:
 
 
 def left_out(s: Snapshot, paging: Paging) -> Listing[LeftOut]:
-    """Every record that is not in the archive."""
-    number = tables.left_out.c.number
-    query = select(tables.left_out).where(number >= paging.offset).order_by(number)
-    rows = s.connection.execute(query.limit(paging.limit)).mappings()
-    return Listing(items=[LeftOut(**row) for row in rows], total=s.report("fit")["left_out"])
+    """Every reason for which records are not in the archive, the commonest first."""
+    reasons = left_out_reasons(s).most_common()
+    items = [LeftOut(reason=reason, count=count) for reason, count in reasons[paging.window]]
+    return Listing(items=items, total=len(reasons))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sqlalchemy import func, select
+from sqlalchemy import Column, func, select
 
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
@@ -12,13 +12,22 @@ from chronotopic.modeling.storage.reports import Source
 _left_out = tables.left_out.c
 
 
-def left_out_reasons(s: Snapshot) -> Counter[str]:
-    """How many records were left out for each reason."""
+def _reasons(s: Snapshot, column: Column[str]) -> Counter[str]:
+    query = select(column, func.count()).where(column.is_not(None)).group_by(column)
     reasons: Counter[str] = Counter()
-    query = select(_left_out.reason, func.count()).group_by(_left_out.reason)
-    for reason, count in s.connection.execute(query):
+    for reason, count in sorted(s.connection.execute(query)):
         reasons[public_reason(reason)] += count
     return reasons
+
+
+def left_out_reasons(s: Snapshot) -> Counter[str]:
+    """How many records were left out for each reason."""
+    return s.cached("left out", lambda: _reasons(s, _left_out.reason))
+
+
+def unmodelled_reasons(s: Snapshot) -> Counter[str]:
+    """How many articles have no topics for each reason."""
+    return _reasons(s, tables.documents.c.unmodelled)
 
 
 def public_sources(s: Snapshot) -> list[Source]:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from chronotopic.modeling.compute.threads import thread_pool
-from chronotopic.modeling.models.core.base import infer, proportions
+from chronotopic.modeling.models.core.base import infer
 from chronotopic.modeling.models.core.documents import Documents
+from chronotopic.modeling.proportions import proportions
 
 # The prior on proportions is weak, so that an article's words decide: 0.2 for each topic, and with
 # many topics no more in all than four words.

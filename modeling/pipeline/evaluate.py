@@ -12,9 +12,9 @@ from chronotopic.modeling import DTM
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.forecast import Forecast, affordable_periods, forecast
 from chronotopic.modeling.evaluation.stability import agreement
-from chronotopic.modeling.models.core.base import proportions
 from chronotopic.modeling.pipeline.summaries import Array
 from chronotopic.modeling.progress import Progress, silent
+from chronotopic.modeling.proportions import proportions
 from chronotopic.modeling.slices import Slices, Times
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot, open_archive

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from chronotopic.modeling import DTM
 from chronotopic.modeling.evaluation.choice import Choice
 from chronotopic.modeling.pipeline.summaries import blend, membership
+from chronotopic.modeling.proportions import proportions
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.text.counting import Counts
 
@@ -61,8 +62,7 @@ class Fitted:
 
     @cached_property
     def proportions(self) -> Array:
-        totals = np.maximum(self.dirichlet.sum(axis=1, keepdims=True), 1e-30)
-        return np.asarray(self.dirichlet / totals)
+        return proportions(self.dirichlet)
 
     @cached_property
     def mass(self) -> Array:

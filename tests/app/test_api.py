@@ -211,7 +211,7 @@ def test_the_response(site):
 def test_the_fit_accounts_for_every_record(site):
     fit = site.json("/api/fit")
     assert fit["records"] == len(journal()) == fit["documents"] + fit["left_out"][0]["count"]
-    assert [r["id"] for r in site.json("/api/fit/left-out")["items"]] == ["undated"]
+    assert site.json("/api/fit/left-out")["items"] == [{"reason": "it has no date", "count": 1}]
     assert "3 topics" in fit["methods"]
     assert fit["fit"] in fit["methods"]
     assert any("Dynamic topic models" in reference for reference in fit["references"])

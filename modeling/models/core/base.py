@@ -15,6 +15,7 @@ from chronotopic.modeling.compute.threads import Workers, thread_pool
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.inference import infer_shard
+from chronotopic.modeling.proportions import proportions as proportions
 
 MAX_TOPICS = 500
 _WORTH_THREADS = 500_000  # Counts times topics. With fewer, one thread is faster.
@@ -76,8 +77,3 @@ def infer(
         for part, shard in documents.shards_in_slices
     )
     return documents.restore(np.concatenate(list(documents.workers.map(infer_shard, jobs))))
-
-
-def proportions(gamma: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The mean of each row's Dirichlet distribution."""
-    return np.asarray(gamma / gamma.sum(axis=1, keepdims=True))
