@@ -15,7 +15,7 @@ class Context:
         self.request = request
         self.snapshot = snapshot
         self.links: Links = request.app.state.links
-        self.withhold: bool = request.app.state.withhold_text or snapshot.archive.text_withheld
+        self.withhold: bool = snapshot.archive.text_withheld
 
     @property
     def archive(self) -> Archive:

@@ -114,8 +114,8 @@ async def _write(app: FastAPI, folder: Path, files: dict[str, str]) -> None:
 
 @cache
 def _site(db: str | Path, withhold_text: bool) -> tuple[Database, FastAPI]:
-    database = Database(db)
-    return database, assemble(database.snapshot, FileLinks(), withhold_text)
+    database = Database(db, withhold_text=withhold_text)
+    return database, assemble(database.snapshot, FileLinks())
 
 
 def write_files(

@@ -20,12 +20,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from chronotopic.app.assets import site_version
 from chronotopic.app.errors import error_response
 from chronotopic.app.links import routable, route_path
+from chronotopic.app.uploads import Uploads
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.location import UnavailableError
 
 Snapshots = Callable[[], AbstractContextManager[Snapshot]]
 
-MAX_BODY = 5_000_000
 MAX_ADDRESS = 16_000
 _POLICY = (
     b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -66,18 +66,6 @@ async def call(app: ASGIApp, scope: Scope, body: bytes = b"") -> Reply:
     return Reply(start["status"], start["headers"], b"".join(part["body"] for part in rest))
 
 
-async def _body(request: Request) -> bytes:
-    too_large = HTTPException(413, f"A request may hold at most {MAX_BODY:,} bytes.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY:
-        raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
-            raise too_large
-    return bytes(body)
-
-
 def _validators(tag: str) -> list[tuple[bytes, bytes]]:
     return [(b"etag", f"W/{tag}".encode()), (b"cache-control", b"public, no-cache")]
 
@@ -115,6 +103,7 @@ class Gateway:
         self._app = app
         self._snapshots = snapshots
         self._variant = site_version() + variant
+        self._uploads = Uploads()
         self._editions = _Editions(snapshots)
         self._running = anyio.Semaphore(_MAX_RUNNING, fast_acquire=True)
         self._cache: LRUCache[str, Reply] = LRUCache(_CACHE_BYTES, lambda r: len(r.body) + 1000)
@@ -150,7 +139,7 @@ class Gateway:
             raise HTTPException(414, f"An address may hold at most {MAX_ADDRESS:,} characters.")
         if route_path(request).startswith("/static/"):
             return await call(self._app, scope)
-        body = await _body(request)
+        body = await self._uploads.receive(request)
         if scope["method"] != "GET":
             return await self._run_route(request, body)
         if (edition := await self._editions.current()) != self._cached_edition:

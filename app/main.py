@@ -23,7 +23,7 @@ from chronotopic.modeling.storage.location import UnavailableError
 _WARM_UP_DELAY = 0.3  # Seconds. A request that is already waiting is answered first.
 
 
-def assemble(snapshots: Snapshots, links: Links, withhold_text: bool) -> FastAPI:
+def assemble(snapshots: Snapshots, links: Links) -> FastAPI:
     """The routes without middleware, which the server and the static export share."""
     app = FastAPI(
         title="Chronotopic",
@@ -34,7 +34,7 @@ def assemble(snapshots: Snapshots, links: Links, withhold_text: bool) -> FastAPI
         redirect_slashes=False,
     )
     app.state.snapshots = snapshots
-    app.state.links, app.state.withhold_text = links, withhold_text
+    app.state.links = links
     app.include_router(api.router)
     for router in pages.ROUTERS:
         app.include_router(router, include_in_schema=False)
@@ -57,9 +57,9 @@ def _warm_up(database: Database) -> None:
 
 def create_app(db: str | Path, *, root_path: str = "", withhold_text: bool = False) -> FastAPI:
     """The site and API of the archive at a path or URL. `root_path` is a proxy's path prefix."""
-    database = Database(db)
+    database = Database(db, withhold_text=withhold_text)
     prefix = f"/{root_path.strip('/')}".rstrip("/")
-    app = assemble(database.snapshot, Links(prefix), withhold_text)
+    app = assemble(database.snapshot, Links(prefix))
     app.add_middleware(GZipMiddleware, compresslevel=3)
     app.add_middleware(Gateway, snapshots=database.snapshot, variant=f"{prefix} {withhold_text}")
 

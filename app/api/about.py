@@ -42,7 +42,7 @@ def get_fit(context: RequestContext) -> fit.Fit:
 def list_left_out(
     context: RequestContext, paging: Annotated[LongPaging, Query()]
 ) -> Listing[fit.LeftOut]:
-    """Each record that is not in the archive, with its file, row and reason."""
+    """The reasons why records are not in the archive, each with its count."""
     return fit.left_out(context.snapshot, paging)
 
 

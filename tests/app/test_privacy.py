@@ -89,7 +89,7 @@ def test_a_migrated_archive_is_as_private_and_loses_no_label(new_db):
     [(text,)] = query(new_db, "SELECT text FROM texts WHERE document = 0")
     opening = text[:80].rsplit(" ", 1)[0] + "…"
     [(report,)] = query(new_db, "SELECT CAST(body AS text) FROM reports WHERE name = 'fit'")
-    report = json.loads(report)
+    report = json.loads(report) | {"seconds": {}}
     report["notes"].append(f"Files with no articles in a known format: {SECRET}.xls.")
     lost = '["No new topic clearly matches “Optics” (light, rays, eye), which was hidden."]'
     for change in (
