@@ -31,6 +31,10 @@ from chronotopic.modeling.storage.folders import contents, draft_in, files_in, r
 _MARKER = ".nojekyll"  # Tells GitHub Pages to serve the files as they are.
 _SIGNATURE = b"Written by chronotopic export --site.\n"
 _MANIFEST = ".chronotopic-files"  # The names of the files that are ours to replace.
+# How to know the files of the first release, which kept no manifest: their names, pages and links.
+_FIRST_RELEASE = re.compile(
+    r"(?:api|authors|documents|fit|index|map|response|static|topics|words|years)[./]"
+)
 _GENERATED = re.compile(r'href="(?:\.\./)*topics\.css".*href="(?:\.\./)*fit\.html"', re.DOTALL)
 _OWN_LINK = re.compile(r'(?:href|src)="([\w.~-][\w.~/-]*\.(?:json|csv|svg|bib|ris|css|js))"')
 _BATCH = 100
@@ -135,13 +139,13 @@ def _install(draft: Path, directory: Path) -> None:
 
 def _unlisted_export(directory: Path, new: set[str]) -> set[str]:
     """The files of an export that kept no manifest: its pages, and what they link to or load."""
-    found = {_MARKER}
-    for name in files_in(directory):
-        if name.startswith(".") or not name.endswith(".html"):
+    found: set[str] = set()
+    for name in filter(_FIRST_RELEASE.match, files_in(directory)):
+        if not name.endswith(".html"):
             continue
         page = (directory / name).read_text("utf-8", errors="replace")
         if not _GENERATED.search(page):
             continue
         links = (posixpath.join(posixpath.dirname(name), to) for to in _OWN_LINK.findall(page))
-        found |= {name, *(to for to in map(posixpath.normpath, links) if not to.startswith(".."))}
-    return found | {name for name in new if name.startswith(("static/", "api/"))}
+        found |= {name, *filter(_FIRST_RELEASE.match, map(posixpath.normpath, links))}
+    return found | {_MARKER} | {name for name in new if name.startswith(("static/", "api/"))}

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+import numpy as np
+
 from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.storage import addresses
@@ -50,7 +52,8 @@ def carry_over(old: Snapshot, writer: Writer, fit: Fitted, name: str) -> list[Pl
         spans = [] if word in known else fit.counts.analyzer.spans(word)
         return next((term for *span, term in spans if span == [0, len(word)]), word)
 
-    same_fit = old.archive.fit == name
+    # An equal name means equal inputs, but another machine may still reach other topics.
+    same_fit = old.archive.fit == name and np.allclose(old.array("topic_words"), fit.topic_words)
     if same_fit:
         carry_reports(old, writer)
     distributions = {"topic": fit.topic_words}

@@ -1,5 +1,6 @@
 """Bringing an archive of an older format up to date, in place and in one transaction."""
 
+from contextlib import suppress
 from importlib.resources import files
 
 from sqlalchemy import Connection
@@ -25,12 +26,16 @@ def migrate(location: Location) -> None:
     try:
         with location.connect(writable=True) as connection, connection.begin():
             connection.exec_driver_sql("BEGIN EXCLUSIVE" if location.file else "LOCK TABLE archive")
-            if location.format(connection) != tables.FORMAT:  # Another process may have been first.
-                run_migrations(connection)
-                connection.execute(tables.archive.update().values(edition=tables.new_edition()))
+            if location.format(connection) == tables.FORMAT:  # Another process was first.
+                return
+            run_migrations(connection)
+            connection.execute(tables.archive.update().values(edition=tables.new_edition()))
     except DBAPIError as error:
         reason = first_line(error.orig)
         raise UnavailableError(
             f"{location} has an older format and could not be migrated ({reason}); run "
             f"`chronotopic migrate --db {location}` as a user who may write to it."
         ) from None
+    if location.file:  # Give back the space of the tables that were copied, if the disk allows.
+        with suppress(DBAPIError), location.connect(writable=True) as connection:
+            connection.exec_driver_sql("VACUUM")

@@ -1,8 +1,8 @@
 """Publishing to SQLite: the new archive is written beside the old one, and renamed over it."""
 
 import os
-import shutil
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -52,8 +52,7 @@ def _give_to_owner(archive: Path, path: Path) -> bool:
         return True
     status = archive.stat()
     try:
-        if path.suffix != ".lock":  # The lock of a read-only archive must stay writable.
-            path.chmod(status.st_mode | 0o200)
+        path.chmod(status.st_mode | stat.S_IWUSR)
         if hasattr(os, "chown"):
             os.chown(path, status.st_uid, status.st_gid)
     except OSError:
@@ -68,6 +67,8 @@ class SqliteTarget(Target):
             raise InputError(f"{location} {problem}; give --db the path of a file.")
         self._file, self._draft = file, Path(f"{file}.draft")
         self._holds_archive(location)  # Refuse someone else's file before creating a lock by it.
+        if file.exists() and not os.access(file, os.W_OK):
+            raise InputError(f"{location} is read-only; build as a user who may write to it.")
         try:
             stack.enter_context(_lock(file, ".lock", BUILD_LOCK_TIMEOUT))
         except Timeout:
@@ -115,8 +116,6 @@ class SqliteTarget(Target):
     def _rename(self) -> bool:
         """False where the system refuses, as Windows does while a site has the file open."""
         with suppress(OSError):
-            if self._file.exists():
-                shutil.copymode(self._file, self._draft)
             self._draft.replace(self._file)
             return True
         return False
