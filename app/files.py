@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from chronotopic.app.gateway import call
 from chronotopic.app.links import Links, address, routable
 from chronotopic.app.main import assemble
+from chronotopic.app.queries.periods import Years
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Database
 
@@ -40,6 +41,8 @@ def _file(*path: Any, **query: Any) -> str | None:
     view = {key: value for key, value in query.items() if value not in (None, "")}
     download = view.pop("download", None)
     kept = {"offset", "part"} if path and path != ("api", "topics") else {"sort"}
+    if path in (("documents",), ("api", "documents")) and view.keys() & Years.model_fields.keys():
+        kept |= {"topic", *Years.model_fields}  # The lists that charts open.
     if first in _NEED_A_SERVER or view.keys() - kept:
         return None
     # The figures of every article, word and author would be several times all other files.

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from hashlib import blake2b
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import anyio
 from cachetools import LRUCache
@@ -38,6 +39,7 @@ _HEADERS = [
 ]
 _CACHE_BYTES = 96 << 20
 _MAX_RUNNING = 3  # More routes at once would only wait for the GIL, each holding a connection.
+_MAX_RETRIES = 3
 _BLANK = re.compile(rb"[^=]*=?")
 
 
@@ -151,6 +153,8 @@ class Gateway:
         if cached := self._cache.get(tag):
             return cached
         reply = await self._run_route(request, body)
+        if reply.status == 422 and hasattr(request.state, "problem"):
+            return await self._without_bad_parameters(request) or reply
         if reply.status == 200 and b"cache-control" not in dict(reply.headers):
             # A rebuild may have ended meanwhile, so take the edition that the route read.
             tag = self._tag(request, getattr(request.state, "edition", edition))
@@ -162,6 +166,22 @@ class Gateway:
     async def _run_route(self, request: Request, body: bytes) -> Reply:
         async with self._running:
             return await call(self._app, request.scope, body)
+
+    async def _without_bad_parameters(self, request: Request) -> Reply | None:
+        """A page that refused its parameters, with its forms, the good parameters and a message."""
+        given = [pair for pair in request.query_params.multi_items() if pair[0] != "download"]
+        names = list(dict(given))
+        refused = getattr(request.state, "refused", None)
+        # A query's own refusal does not name its parameter, so the first few are tried in turn.
+        suspects = [refused] if refused else [{name} for name in names[:_MAX_RETRIES]]
+        for dropped in (*suspects, set(names)):
+            query = urlencode([pair for pair in given if pair[0] not in dropped])
+            state = {"problem": request.state.problem}
+            scope = {**request.scope, "query_string": query.encode(), "state": state}
+            reply = await self._run_route(Request(scope), b"")
+            if "page" in state:
+                return reply
+        return None
 
     def _tag(self, request: Request, edition: str) -> str:
         scope, headers = request.scope, request.headers

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query
 from chronotopic.app.context import RequestContext
 from chronotopic.app.queries import (
     graph,
-    topic,
     topics,
     trends,
 )
@@ -26,10 +25,10 @@ def list_topics(
 
 @router.get("/api/topics/{id}")
 def get_topic(
-    context: RequestContext, id: int, choice: Annotated[topic.TopicChoice, Query()]
-) -> topic.TopicDetail:
-    """A topic's words and articles at one time, and its history."""
-    return topic.topic_detail(context.snapshot, id, choice)
+    context: RequestContext, id: int, view: Annotated[trends.TopicView, Query()]
+) -> trends.PlottedTopic:
+    """A topic's words and articles at one time, its history, and some words' curves."""
+    return trends.plotted_topic(context.snapshot, id, view)
 
 
 @router.get("/api/topics/{id}/trends")

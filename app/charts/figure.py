@@ -40,6 +40,8 @@ class Figure:
     columns: Sequence[str]
     rows: Callable[[], Iterable[Row]]
     width: int | None = None
+    legend: Sequence[tuple[str, str, str | None]] = ()
+    """Each curve's name, colour class and link, for screens too narrow to label it."""
 
     def inline(self) -> Markup:
         """The SVG element for a page."""
@@ -49,20 +51,21 @@ class Figure:
             f'aria-label="{escape(self.title)}">{self.marks}</svg>'
         )
 
-    def standalone(self, source: str) -> str:
-        """An SVG file that needs no stylesheet, with its title above and its source below."""
+    def standalone(self, subject: str, source: str) -> str:
+        """An SVG file that needs no stylesheet, with its title and subject above and source below."""
         marks = re.sub(r"<a [^>]*>", "<g>", self.marks).replace("</a>", "</g>")
         topics = sorted({int(k) for k in re.findall(r'class="t(\d+)', marks)})
         style = files("chronotopic.static").joinpath("chart.css").read_text("utf-8")
         style += "".join(f".t{k}{{color:{colour(k)}}}" for k in topics)
         plot = self.width or 720
-        width, height = plot + 260, self.height + 100
+        width, height = plot + 260, self.height + 120
         return printable(
             f'<svg xmlns="http://www.w3.org/2000/svg" class="chart" width="{width}" '
             f'height="{height}" viewBox="0 0 {width} {height}"><title>{escape(self.title)}</title>'
             f'<style>{style}</style><rect width="100%" height="100%" fill="#fff"/>'
             f'<text class="heading" x="20" y="28">{escape(self.title)}</text>'
-            f'<svg x="70" y="56" width="{plot}" height="{self.height}" overflow="visible">{marks}'
+            f'<text class="tick" x="20" y="46">{escape(subject)}</text>'
+            f'<svg x="70" y="76" width="{plot}" height="{self.height}" overflow="visible">{marks}'
             f'</svg><text class="tick" x="20" y="{height - 14}">{escape(source)}</text></svg>'
         )
 
@@ -156,11 +159,13 @@ class Frame:
             )
         return f'<g aria-hidden="true">{"".join(parts)}</g>'
 
-    def column(self, start: float, end: float) -> str:
-        """An unseen full-height target, so that a pointer need not find a thin mark."""
+    def column(self, start: float, end: float, top: float = 0, bottom: float | None = None) -> str:
+        """An invisible click target, by default of full height, since marks are hard to hit."""
         left, right = self.x(start), self.x(end)
+        height = (self.floor if bottom is None else bottom) - top
         return (
-            f'<rect class="hit" x="{left:.2f}%" width="{right - left:.2f}%" height="{self.floor}"/>'
+            f'<rect class="hit" x="{left:.2f}%" width="{right - left:.2f}%" y="{top:.4g}" '
+            f'height="{height:.4g}"/>'
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from chronotopic.app.charts.figure import Axis, Figure, Frame, Row, linked, stre
 from chronotopic.app.text import Cell, counted, number, percent, shortened
 
 _LINE_HEIGHT = 16
+_REACH = 6  # Pixels around a point within which a click is meant for it.
 
 
 class Point(NamedTuple):
@@ -76,16 +77,13 @@ def _curve(frame: Frame, series: Series) -> str:
 
 
 def _scatter(frame: Frame, series: Series, trend: Sequence[Point]) -> str:
-    """Dots with their intervals, under a line through coarser means."""
+    """Dots, under a line through coarser means."""
     known = [p for p in series.points if p.value is not None]
-    whiskers = "".join(
-        _path(frame, [(p.middle, p.low), (p.middle, p.high)]) for p in known if p.high
-    )
     dots = "".join(_path(frame, [(p.middle, p.value)]) + "h0" for p in known)
     line = "".join(_path(frame, ((p.middle, p.value) for p in run)) for run in runs(trend))
     return (
-        f'<g class="{series.ink}"><path class="line whiskers" d="{whiskers}"/>'
-        f'<path class="line dots" d="{dots}"/><path class="line trend" d="{line}"/></g>'
+        f'<g class="{series.ink}"><path class="line dots" d="{dots}"/>'
+        f'<path class="line trend" d="{line}"/></g>'
     )
 
 
@@ -107,7 +105,33 @@ def _end_labels(frame: Frame, series: Sequence[Series]) -> str:
             f'<g class="{series[n].ink}"><path class="leader" d="M2,{end:.0f}L10,{y:.0f}H18"/>'
             f"{linked(label, series[n].name, series[n].href)}</g>"
         )
-    return f'<svg x="100%" overflow="visible">{"".join(parts)}</svg>'
+    return f'<svg class="end-labels" x="100%" overflow="visible">{"".join(parts)}</svg>'
+
+
+def _targets(frame: Frame, series: Sequence[Series], label: Callable[[float], str]) -> str:
+    """Click targets that never overlap: a period's column is split between its nearest points."""
+    columns: dict[tuple[float, float], list[tuple[float, Series, Point]]] = {}
+    for s in series:
+        for p in s.points:
+            if p.value is not None:
+                columns.setdefault((p.start, p.end), []).append((frame.y(p.value), s, p))
+    marks: dict[str, list[str]] = {s.ink: [] for s in series}
+    for (start, end), column in columns.items():
+        # A point with nothing to open yields to a close one that has.
+        linked_ys = [y for y, _, p in column if p.href]
+        kept = [c for c in column if c[2].href or all(abs(c[0] - y) > _REACH for y in linked_ys)]
+        kept.sort(key=lambda c: c[0])
+        cuts = [0, *((a[0] + b[0]) / 2 for a, b in pairwise(kept)), frame.floor + _REACH]
+        for (y, s, p), (top, bottom) in zip(kept, pairwise(cuts), strict=True):
+            if end > start:
+                shape = frame.column(start, end, top, bottom)
+            else:
+                shape = (
+                    f'<circle class="hit" cx="{frame.x(start):.2f}%" cy="{y:.0f}" r="{_REACH}"/>'
+                )
+            tip = f"{s.name}, {p.name}: {label(p.value or 0)}{p.note}"
+            marks[s.ink].append(linked(shape, tip, p.href))
+    return "".join(f'<g class="{ink}">{"".join(shapes)}</g>' for ink, shapes in marks.items())
 
 
 def curves(
@@ -130,7 +154,7 @@ def curves(
     values = [p.value for p in known if p.value is not None] or [0]
     highs = [p.high for p in known if p.high is not None]
     # A few thin periods can have bands far taller than any curve; those run off the top.
-    top = min(max(highs), 1.3 * max(values)) if highs else max(values)
+    top = min(max(highs), 1.3 * max(values)) if highs and not trend else max(values)
     margin = 0.06 * (top - min(values))
     frame = Frame(axis, 0 if from_zero else min(values) - margin, top + margin or 1, height)
     shapes = [_scatter(frame, s, trend) if trend else _curve(frame, s) for s in series]
@@ -138,21 +162,12 @@ def curves(
     named = len(series) > 1 or any(s.href for s in series)
     if named:
         marks.append(_end_labels(frame, series))
-    for s in series:
-        marks.append(f'<g class="{s.ink}">')
-        for p in s.points:
-            if p.value is None:
-                continue
-            if len(series) == 1 and p.end > p.start:
-                shape = frame.column(p.start, p.end)
-            else:
-                place = f'cx="{axis(p.middle):.2f}%" cy="{frame.y(p.value):.0f}"'
-                shape = f'<circle class="hit" {place} r="6"/>'
-            marks.append(linked(shape, f"{s.name}, {p.name}: {label(p.value)}{p.note}", p.href))
-        marks.append("</g>")
+    marks.append(_targets(frame, series, label))
     names = [*columns[:3], *(("low", "high") if highs else ()), *columns[3:]]
     kind = "named" if named else "plain"
-    return Figure(title, kind, height, "".join(marks), names, table_rows(series, bool(highs)))
+    legend = [(s.name, s.ink, s.href) for s in series] if named else []
+    rows = table_rows(series, bool(highs))
+    return Figure(title, kind, height, "".join(marks), names, rows, legend=legend)
 
 
 def histogram(title: str, axis: Axis, series: Series, height: int) -> Figure:

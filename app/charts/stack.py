@@ -1,7 +1,7 @@
 """Shares piled on one another, each band named inside itself."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby
 
 import numpy as np
 from markupsafe import escape
@@ -9,28 +9,35 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from chronotopic.app.charts.figure import Axis, Figure, Frame, linked, stretched, text_width
-from chronotopic.app.charts.series import Point, Series, runs, table_rows
+from chronotopic.app.charts.series import Series, table_rows
 from chronotopic.app.text import percent, shortened
 
 _GRID = np.linspace(0, 100, 201)
 _NARROWEST = 900  # Pixels. On a smaller screen the chart scrolls.
 _FONT = 11.5
+_LABEL_HEIGHT = 14
 
 
-def _edge(points: Sequence[tuple[float, float]]) -> str:
-    """A quadratic B-spline, which rounds the corners but never lets two edges cross."""
-    bends = "".join(
-        f"Q{x:.0f},{y:.1f} {(x + u) / 2:.0f},{(y + v) / 2:.1f}"
-        for (x, y), (u, v) in pairwise(points)
-    )
-    return f"{points[0][0]:.0f},{points[0][1]:.1f}{bends}L{points[-1][0]:.0f},{points[-1][1]:.1f}"
+def _splines(heights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each edge and period, the start, control and end heights of a quadratic curve.
+
+    Neighbouring periods meet at their mean, which rounds the corners and never lets edges cross.
+    """
+    padded = np.pad(heights, ((0, 0), (1, 1)), constant_values=np.nan)
+    parts = np.stack([(padded[:, :-2] + heights) / 2, heights, (padded[:, 2:] + heights) / 2], -1)
+    return np.where(np.isnan(parts), heights[..., None], parts)
 
 
-def _outline(frame: Frame, run: Sequence[Point]) -> str:
-    run = [run[0]._replace(end=run[0].start), *run, run[-1]._replace(start=run[-1].end)]
-    upper = [(10 * frame.x(p.middle), frame.y(p.high or 0)) for p in run]
-    lower = [(10 * frame.x(p.middle), frame.y(p.low or 0)) for p in reversed(run)]
-    return f"M{_edge(upper)}L{_edge(lower)}Z"
+def _outline(xs: list[list[float]], upper: list[list[float]], lower: list[list[float]]) -> str:
+    """The path around a band over consecutive periods, each given by its curve's three points."""
+
+    def edge(xs: list[list[float]], ys: list[list[float]], first: int, last: int) -> str:
+        return f"{xs[0][first]:.1f},{ys[0][first]:.1f}" + "".join(
+            f"Q{x[1]:.1f},{y[1]:.1f} {x[last]:.1f},{y[last]:.1f}"
+            for x, y in zip(xs, ys, strict=True)
+        )
+
+    return f"M{edge(xs, upper, 0, 2)}L{edge(xs[::-1], lower[::-1], 2, 0)}Z"
 
 
 def _label(series: Series, tops: NDArray[np.float64], bottoms: NDArray[np.float64]) -> str:
@@ -46,6 +53,8 @@ def _label(series: Series, tops: NDArray[np.float64], bottoms: NDArray[np.float6
         if room[best] >= (12 if count > 1 else 7):
             x, y = _GRID[best : best + span].mean(), (top[best] + bottom[best]) / 2 + 4
             text = f'<text class="on-band middle" x="{x:.1f}%" y="{y:.0f}">{escape(name)}</text>'
+            if room[best] < _LABEL_HEIGHT or not series.href:
+                return f'<g class="inert">{text}</g>'  # It must not take a neighbour's clicks.
             return linked(text, series.name, series.href)
     return ""
 
@@ -59,25 +68,26 @@ def stack(
     frame = Frame(axis, 0, 1, height)
     periods = series[0].points
     filled = np.array([p.value is not None for p in periods])
-    in_gap = ~filled[np.searchsorted([axis(p.end) for p in periods[:-1]], _GRID)]
-    middles = np.array([axis(p.middle) for p in periods])[filled]
     heights = np.array([[frame.y(value) for value in row] for row in sums.tolist()])
-    edges = np.array([np.interp(_GRID, middles, row[filled]) for row in heights])
-    edges[:, in_gap] = np.nan
+    splines = _splines(np.where(filled, heights, np.nan))
+    xs = np.array([[10 * axis(x) for x in (p.start, p.middle, p.end)] for p in periods])
+    at = np.searchsorted(xs[:-1, 2], 10 * _GRID)
+    along = (10 * _GRID - xs[at, 0]) / (xs[at, 2] - xs[at, 0])
+    weights = np.stack([(1 - along) ** 2, 2 * along * (1 - along), along**2], -1)
+    edges = (splines[:, at] * weights).sum(axis=-1)
+    runs = [list(run) for known, run in groupby(range(len(periods)), filled.__getitem__) if known]
+
+    def outline(band: int, run: list[int]) -> str:
+        return _outline(*(a[run].tolist() for a in (xs, splines[band + 1], splines[band])))
+
     areas, targets, labels = [], [], []
     for n, s in enumerate(series):
-        limits = zip(s.points, sums[n].tolist(), sums[n + 1].tolist(), strict=True)
-        piled = [p._replace(low=low, high=high) for p, low, high in limits]
-        outline = "".join(_outline(frame, run) for run in runs(piled))
-        areas.append(f'<path class="{s.ink} area" d="{outline}"/>')
-        for p, top, bottom in zip(s.points, heights[n + 1], heights[n], strict=True):
-            if bottom - top >= 1:
-                shape = (
-                    f'<rect class="hit" x="{axis(p.start):.2f}%" y="{top:.0f}" '
-                    f'width="{axis(p.end) - axis(p.start):.2f}%" height="{bottom - top:.0f}"/>'
-                )
-                tip = f"{s.name}, {p.name}: {percent(p.value or 0)}{p.note}"
-                targets.append(linked(shape, tip, p.href))
+        areas.append(f'<path class="{s.ink} area" d="{"".join(outline(n, r) for r in runs)}"/>')
+        # A period's click target is its own piece of the band, exactly as drawn.
+        for t in np.flatnonzero((splines[n] - splines[n + 1]).max(axis=1) >= 0.5).tolist():
+            p = s.points[t]
+            tip = f"{s.name}, {p.name}: {percent(p.value or 0)}{p.note}"
+            targets.append(linked(f'<path class="hit" d="{outline(n, [t])}"/>', tip, p.href))
         labels.append(_label(s, edges[n + 1], edges[n]))
-    marks = frame.axes(percent) + stretched("".join(areas), height) + "".join(targets + labels)
+    marks = frame.axes(percent) + stretched("".join(areas + targets), height) + "".join(labels)
     return Figure(title, "wide", height, marks, columns, table_rows(series, banded=False))

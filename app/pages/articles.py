@@ -1,15 +1,16 @@
 """Search, an article, two articles side by side, and a pasted text."""
 
+from dataclasses import replace
 from typing import Annotated
 from urllib.parse import parse_qsl
 
 import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.exceptions import RequestValidationError
 from pydantic import Field, ValidationError
 
-from chronotopic.app.citations import Citation
+from chronotopic.app.citations import Citation, digest
 from chronotopic.app.context import Context, RequestContext
+from chronotopic.app.errors import parameter_message
 from chronotopic.app.gateway import MAX_ADDRESS
 from chronotopic.app.links import address
 from chronotopic.app.pages.drawing import Drawing, mix
@@ -22,6 +23,8 @@ from chronotopic.app.queries.schemas import Text
 from chronotopic.app.queries.search import SearchFilter
 from chronotopic.app.queries.similar import SimilarFilter, similar
 from chronotopic.app.queries.topics import sorted_topics
+from chronotopic.app.text import shortened
+from chronotopic.modeling.errors import InputError
 
 router = APIRouter()
 
@@ -60,9 +63,7 @@ def search_page(context: RequestContext, wanted: Annotated[SearchFilter, Query()
 def article(context: RequestContext, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
     found = document.document_detail(context.snapshot, id, context.withhold)
     page = Page(context, found.title, ("documents", id), stated(view), data=found)
-    page.citations["article"] = Citation(
-        found.id, found.title, found.venue, found.year, found.url, found.authors
-    )
+    page.citations["article"] = Citation.of(found)
     if found.topics:
         page.figures["topics"] = mix(context, found.topics)
     if found.counterparts:
@@ -94,12 +95,24 @@ def compare(context: RequestContext, pair: Annotated[Pair, Query()]) -> Response
 
 
 def _placed(context: Context, new: PastedText) -> Response:
-    """A text that fits in an address has a lasting one; the form carries a longer one."""
+    """A short text goes in the page's address; the form carries a longer one."""
     query = stated(new)
-    lasting = len(address((), query)) < MAX_ADDRESS // 4
-    twin = ("api", "infer") if lasting and new.text else ()
-    page = Page(context, "Place a text", ("place",), query if lasting else {}, twin)
-    found = place(context.snapshot, new) if new.text.strip() else None
+    in_address = len(address((), query)) < MAX_ADDRESS // 4
+    twin = ("api", "infer") if in_address and new.text else ()
+    opening = shortened(" ".join(new.text.split()), 60)
+    title = f"The topics of “{opening}”" if opening else "Place a text"
+    page = Page(context, title, ("place",), query if in_address else {}, twin)
+    if not in_address:
+        page.form, cited = "place", page.citations["view"]
+        mark = digest(address((), query))
+        note = f"A pasted text of {len(new.text):,} characters, digest {mark}. {cited.note}"
+        page.citations["view"] = replace(cited, key=f"{cited.key}-{mark}", url=None, note=note)
+    found = None
+    if opening and not page.problem:
+        try:
+            found = place(context.snapshot, new)
+        except InputError as error:
+            page.problem = str(error)
     marked = found.topics[:MARKED_TOPICS] if found else []
     passage = None
     if found and found.topics:
@@ -114,9 +127,7 @@ def _placed(context: Context, new: PastedText) -> Response:
         )
     if found and found.dating:
         page.figures["dating"] = Drawing(context).dating(found)
-    return page.respond(
-        "place.html", new=new, found=found, marked=marked, passage=passage, lasting=lasting
-    )
+    return page.respond("place.html", new=new, found=found, marked=marked, passage=passage)
 
 
 @router.get("/place")
@@ -126,11 +137,12 @@ def place_from_address(context: RequestContext, new: Annotated[PastedText, Query
 
 async def _pasted(request: Request) -> PastedText:
     """The form's fields. Starlette's own parser would refuse a long text at a megabyte."""
-    fields = parse_qsl((await request.body()).decode(errors="replace"))
+    fields = dict(parse_qsl((await request.body()).decode(errors="replace")))
     try:
-        return PastedText.model_validate(dict(fields))
+        return PastedText.model_validate(fields)
     except ValidationError as error:
-        raise RequestValidationError(error.errors()) from None
+        request.state.problem = parameter_message(error.errors()[0])
+        return PastedText(text=fields.get("text", "")[:MAX_TEXT])
 
 
 @router.post("/place")

@@ -1,8 +1,7 @@
 """Replies turned into figures, in which every point opens its articles."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,6 @@ from chronotopic.app.queries.topic import TopicDetail
 from chronotopic.app.queries.topics import Floats, Topic, TopicPart, TopicSummary, known, pooled
 from chronotopic.app.queries.trends import Trends
 from chronotopic.app.queries.word import Word
-from chronotopic.app.queries.years import year_counts
 from chronotopic.app.text import counted, number
 
 Opener = Callable[[Period], str | None]
@@ -78,23 +76,22 @@ class Drawing:
     def __init__(self, context: Context) -> None:
         s, self._links = context.snapshot, context.links
         self._periods, self._bins, self._eras = periods(s), chart_bins(s), eras(s)
-        self._years = year_counts(s)
         self._axis = s.cached("time axis", lambda: _time_axis(self._periods))
 
     def _opener(self, **filters: Any) -> Opener:
-        """Links to each period's articles; on a site with no search, to those of its first year."""
+        """Links to each period's articles. A static copy cannot search, so it lists them all."""
         if not self._links.live:
-            return self._first_year
+            return self._static_list
         if filters.keys() & Years.model_fields.keys():
             return lambda period: self._links("documents", **_narrowed(filters, period))
         # A chart has hundreds of links, which differ only in their ends.
         start = f"{self._links('documents', **filters)}{'&' if filters else '?'}"
         return lambda period: start + _bounds_query(period.start, period.end)
 
-    def _first_year(self, period: Period) -> str | None:
-        """The first that has articles, since a period may begin before the archive does."""
-        at = bisect_left(self._years, int(period.start), key=lambda count: count.year)
-        return self._links("years", self._years[min(at, len(self._years) - 1)].year)
+    def _static_list(self, period: Period, topic: int | None = None) -> str | None:
+        if topic is None and period.start.is_integer() and period.end == period.start + 1:
+            return self._links("years", int(period.start))
+        return self._links("documents", topic=topic, **bounds(period.start, period.end))
 
     def _ranked(self, topic: int, word: str | None = None) -> Opener:
         """All of a period's articles, or those with a word, in the order of a topic's share."""
@@ -116,6 +113,8 @@ class Drawing:
 
         def points(values: Floats, topic: int | None) -> list[Point]:
             opens = None if topic is None else self._ranked(topic, word)
+            if opens and not (word or self._links.live):
+                opens = partial(self._static_list, topic=topic)
             return [
                 Point(
                     p.label,
@@ -252,7 +251,7 @@ class Drawing:
             for n, w in enumerate(counts)
         ]
         return series.curves(
-            "Uses per 10,000 words, in all topics",
+            f"Uses of {', '.join(f'“{word}”' for word in counts)} per 10,000 words, in all topics",
             self._axis,
             lines,
             ["word", "period", "per_10000", "count", "tokens"],

@@ -1,4 +1,4 @@
-"""What all pages share: a lasting address, a citation, a JSON twin, and things to take away.
+"""What all pages share: a permanent address, a citation, a JSON twin, and downloads.
 
 `?download=NAME.svg`, `.csv` or `.html` on a page's own address gives one of its figures, and
 `?download=NAME.bib` or `.ris` one of its citations. So a download always shows the page's state.
@@ -12,12 +12,12 @@ from fastapi import Response
 from fastapi.responses import HTMLResponse
 
 from chronotopic.app.charts.figure import Figure
-from chronotopic.app.citations import Citation
+from chronotopic.app.citations import Citation, digest
 from chronotopic.app.context import Context
 from chronotopic.app.links import address
 from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.templating import render
-from chronotopic.app.text import printable
+from chronotopic.app.text import printable, shortened
 from chronotopic.modeling.storage.spreadsheet import csv_text
 
 
@@ -46,6 +46,10 @@ class Page:
         self._twin = ("api", *path) if twin is None else twin
         self.data = data
         self.figures: dict[str, Figure] = {}
+        self.form: str | None = None
+        """The id of a form that holds the state, where that is too long for an address."""
+        self.problem: str | None = getattr(context.request.state, "problem", None)
+        """Why some of the request's parameters were set aside."""
         self.citations = {"view": self._citation()}
 
     @cached_property
@@ -63,8 +67,11 @@ class Page:
             scope, headers = self.context.request.scope, self.context.request.headers
             origin = f"{scope['scheme']}://{headers.get('host', '')}"
             url = origin + links.prefix + address(self.path, self.query)
+        state = [digest(address(self.path, dict(sorted(self.query.items()))))] if self.query else []
         return Citation(
-            key=f"chronotopic-{archive.fit}-{'-'.join(map(str, self.path)) or 'topics'}",
+            key="-".join(
+                map(str, ["chronotopic", archive.fit, *(self.path or ["topics"]), *state])
+            ),
             title=self.title,
             container=archive.title if self.title != archive.title else None,
             year=int(archive.built[:4]),
@@ -76,13 +83,18 @@ class Page:
         """The page, or the download that its address asks for."""
         if name := self.context.request.query_params.get("download"):
             return self.download(name)
-        if not self.context.links.live:
-            self.context.request.state.page = self  # An export takes the downloads from it.
-        return self._html(template, status, **values)
+        if self.problem or not self.context.links.live:
+            self.context.request.state.page = self  # For the gateway, or an export's downloads.
+        return self._html(template, 422 if self.problem else status, **values)
 
     def _html(self, template: str, status: int = 200, **values: Any) -> Response:
         shared = {"archive": self.context.archive, "links": self.context.links, "title": self.title}
         return HTMLResponse(render(template, page=self, **shared, **values), status)
+
+    def _subject(self) -> str:
+        """The page's title and filters, for a figure that is seen without its page."""
+        filters = [f"{key.replace('_', ' ')}: {value}" for key, value in self.query.items()]
+        return shortened("; ".join([self.title, *filters]), 150)
 
     def download(self, name: str) -> Response:
         """One of the figures or citations, as the kind of file that `name` ends in."""
@@ -92,7 +104,7 @@ class Page:
             return self._html("table.html", name=stem, figure=figure)
         if figure and kind == "svg":
             source = f"{self.context.archive.title}. {self.citations['view'].note}."
-            content, media = figure.standalone(source), "image/svg+xml"
+            content, media = figure.standalone(self._subject(), source), "image/svg+xml"
         elif figure and kind == "csv":
             content = printable(csv_text(figure.columns, (row.cells for row in figure.rows())))
             media = "text/csv"

@@ -15,9 +15,9 @@ from chronotopic.app.queries.graph import EdgeChoice, graph
 from chronotopic.app.queries.periods import TIME_DIGITS
 from chronotopic.app.queries.schemas import MAX_QUERY, Schema, Text
 from chronotopic.app.queries.search import SearchFilter, results
-from chronotopic.app.queries.topic import TopicChoice, TopicDetail, topic_detail
+from chronotopic.app.queries.topic import TopicDetail
 from chronotopic.app.queries.topics import sorted_topics
-from chronotopic.app.queries.trends import Trends, WordChoice, trends
+from chronotopic.app.queries.trends import TopicView, Trends, plotted_topic
 from chronotopic.app.queries.word import UnknownWordError, Word, word_detail
 from chronotopic.app.text import shortened
 
@@ -26,10 +26,6 @@ router = APIRouter()
 
 class CardOrder(Schema):
     sort: Literal["share", "time", "name"] = "share"
-
-
-class TopicView(TopicChoice, WordChoice):
-    pass
 
 
 @router.get("/")
@@ -50,26 +46,22 @@ def _share_figures(context: Context, found: TopicDetail) -> dict[str, Figure]:
     return {"share": draw.share(found), "articles": articles}
 
 
-def _trend_figures(
-    context: Context, id: int, choice: WordChoice
-) -> tuple[Trends, dict[str, Figure]]:
-    found = trends(context.snapshot, id, choice)
+def _trend_figures(context: Context, found: Trends) -> dict[str, Figure]:
     if not (found.items and context.archive.dated):
-        return found, {}
+        return {}
     draw = Drawing(context)
     counts = {trend.word: [point.count for point in trend.points] for trend in found.items}
-    return found, {"trends": draw.trends(found), "counts": draw.raw_counts(counts, fine=False)}
+    return {"trends": draw.trends(found), "counts": draw.raw_counts(counts, fine=False)}
 
 
 @router.get("/topics/{id}")
 def topic(context: RequestContext, id: int, view: Annotated[TopicView, Query()]) -> Response:
-    found = topic_detail(context.snapshot, id, view)
+    found = plotted_topic(context.snapshot, id, view)
     title = f"{found.name}, {found.period.label}" if found.period else found.name
     page = Page(context, title, ("topics", id), stated(view))
     # The year control asks for this page at every step, so what no year changes is drawn once.
-    plot = partial(_trend_figures, context, id, view)
-    curves, figures = plot() if view.words else context.snapshot.cached(("usual trends", id), plot)
-    page.figures |= figures
+    plot = partial(_trend_figures, context, found.trends)
+    page.figures |= plot() if view.words else context.snapshot.cached(("trend figures", id), plot)
     if context.archive.dated:
         page.figures |= context.snapshot.cached(
             ("share figures", id), lambda: _share_figures(context, found)
@@ -80,7 +72,7 @@ def topic(context: RequestContext, id: int, view: Annotated[TopicView, Query()])
     return page.respond(
         "topic.html",
         topic=found,
-        trends=curves,
+        trends=found.trends,
         all_articles=context.links("documents", topic=id, **within),
         digits=TIME_DIGITS,
     )

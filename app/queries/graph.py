@@ -8,8 +8,6 @@ from chronotopic.app.queries.topics import Topic, shown_topics, summaries, topic
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
-_RELATED = 6
-
 
 class Node(Topic):
     share: float
@@ -55,21 +53,26 @@ def _edges(s: Snapshot) -> list[Edge]:
     return s.cached("edges", read)
 
 
+def _default_edges(s: Snapshot) -> int:
+    """Three edges a topic on average, which a reader can still follow."""
+    return 3 * len(shown_topics(s)) // 2
+
+
 def graph(s: Snapshot, choice: EdgeChoice) -> Graph:
     rows, edges = topic_rows(s), _edges(s)
     nodes = [
         Node(id=k, name=t.name, share=t.share, words=t.words, x=rows[k].x or 0, y=rows[k].y or 0)
         for k, t in summaries(s).items()
     ]
-    count = 3 * len(nodes) // 2 if choice.edges is None else choice.edges
+    count = _default_edges(s) if choice.edges is None else choice.edges
     return Graph(nodes=nodes, edges=edges[:count], total_edges=len(edges))
 
 
 def related(s: Snapshot, topic: int) -> list[Related]:
-    """Its neighbours on the map, the surest first."""
+    """Its neighbours on the map as it first opens, the surest first."""
     shown = shown_topics(s)
     return [
         Related(**dict(shown[edge.source + edge.target - topic]), weight=edge.weight)
-        for edge in _edges(s)
-        if topic in (edge.source, edge.target) and edge.weight > 0
-    ][:_RELATED]
+        for edge in _edges(s)[: _default_edges(s)]
+        if topic in (edge.source, edge.target)
+    ]

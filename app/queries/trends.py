@@ -1,12 +1,15 @@
 """Words' curves within one topic, with their bands and the raw counts behind them."""
 
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 from sqlalchemy import bindparam, select
 
+from chronotopic.app.queries.crossing import Crossing, crossing
 from chronotopic.app.queries.periods import periods
 from chronotopic.app.queries.schemas import Listing, Schema, Text
-from chronotopic.app.queries.topic import moving_words
+from chronotopic.app.queries.topic import TopicChoice, TopicDetail, moving_words, topic_detail
 from chronotopic.app.queries.topics import (
     Topic,
     find_topic,
@@ -62,15 +65,6 @@ class Trend(Schema):
     """If the counts may be too low: a phrase of a migrated archive that overlaps another."""
 
 
-class Crossing(Schema):
-    """Where one word gives way to the other."""
-
-    earlier: str
-    later: str
-    period: str
-    year: float
-
-
 class Trends(Listing[Trend]):
     model_config = Schema.model_config
 
@@ -78,9 +72,18 @@ class Trends(Listing[Trend]):
     missing: list[Absence]
     """Words asked for that the model does not have."""
     crossing: Crossing | None
-    """For two words, if one overtakes the other in the topic."""
+    """For two words, if their bands and counts show that one overtakes the other in the topic."""
     raw_crossing: Crossing | None
     """The same by their raw counts in the whole archive."""
+
+
+class TopicView(TopicChoice, WordChoice):
+    pass
+
+
+class PlottedTopic(TopicDetail):
+    trends: Trends
+    """The words that its page plots."""
 
 
 def typed_words(s: Snapshot, typed: list[str]) -> list[str]:
@@ -92,7 +95,7 @@ def typed_words(s: Snapshot, typed: list[str]) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-def _telling_words(s: Snapshot, topic: int) -> list[str]:
+def _default_words(s: Snapshot, topic: int) -> list[str]:
     """Of the words that fall and rise most, those that come nearest to vanishing or appearing."""
     falling = sorted(moving_words(s, topic, "falling")[:4], key=lambda w: w.late / w.early)
     rising = sorted(moving_words(s, topic, "rising")[:4], key=lambda w: w.early / w.late)
@@ -128,36 +131,25 @@ def _trend(s: Snapshot, topic: int, word: str) -> Trend:
     )
 
 
-def _crossing(trends: list[Trend], measure: str) -> Crossing | None:
-    """The one division of time that best has one word ahead before it and the other after."""
-    if len(trends) != 2:
-        return None
-    first, second = np.array([[getattr(p, measure) for p in t.points] for t in trends], float)
-    lead = first - second
-    differing = np.flatnonzero(lead)
-    lead = lead[differing]
-    before = np.cumsum(lead)[:-1]
-    after = lead.sum() - before
-    turns = np.flatnonzero((before * after < 0) & (lead[:-1] * before > 0) & (lead[1:] * after > 0))
-    if not len(turns):
-        return None
-    turn = turns[np.abs(before - after)[turns].argmax()]
-    earlier, later = trends if before[turn] > 0 else trends[::-1]
-    point = later.points[differing[turn + 1]]
-    return Crossing(earlier=earlier.word, later=later.word, period=point.period, year=point.year)
-
-
 def trends(s: Snapshot, topic: int, choice: WordChoice) -> Trends:
     found = find_topic(s, topic)
-    words = typed_words(s, choice.words) or _telling_words(s, topic)
+    words = typed_words(s, choice.words) or _default_words(s, topic)
     if len(words) > MAX_WORDS:
         raise InputError(f"Plot at most {MAX_WORDS} words at a time.")
     items = [_trend(s, topic, word) for word in words if word in vocabulary(s)]
+    plotted, points = [t.word for t in items], [t.points for t in items]
     return Trends(
         topic=found,
         items=items,
         total=len(items),
         missing=[absence(s, word) for word in words if word not in vocabulary(s)],
-        crossing=_crossing(items, "probability"),
-        raw_crossing=_crossing(items, "count"),
+        crossing=crossing(plotted, points, raw=False),
+        raw_crossing=crossing(plotted, points, raw=True),
     )
+
+
+def plotted_topic(s: Snapshot, topic: int, view: TopicView) -> PlottedTopic:
+    detail = topic_detail(s, topic, view)
+    plot = partial(trends, s, topic, view)
+    curves = plot() if view.words else s.cached(("default trends", topic), plot)
+    return PlottedTopic(**dict(detail), trends=curves)

@@ -90,7 +90,7 @@ def test_one_click_from_a_search_shows_when_a_word_gives_way(reader):
         with page.expect_download() as download:
             page.get_by_label(re.compile("^CSV: Words")).click()
         assert download.value.path().read_text().startswith("word,period,probability,low,high")
-        page.locator("#trends .canvas a:has(circle)").first.click()
+        page.locator("#trends .canvas a:has(rect)").first.click()
         expect(page.locator("#hits h2")).to_have_text("4 articles")
 
 

@@ -61,7 +61,7 @@ def test_a_text_with_no_known_word_is_not_given_an_even_mix(site):
 def test_a_long_pasted_text_can_still_download_its_charts(sqlite_site):
     form = {"text": "кислота acid " * 35_000, "year": ""}
     page = sqlite_site.post("/place", data=form).text
-    assert 'formaction="/place?download=topics.csv"' in page
+    assert 'formaction="/place?download=eras.csv"' in page
     assert sqlite_site.post("/place?download=topics.csv", data=form).text.startswith("topic,")
 
 
