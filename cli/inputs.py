@@ -41,7 +41,7 @@ def _split(values: list[str] | None) -> tuple[str, ...]:
 
 
 def _word_list(values: list[str] | None) -> tuple[str, ...]:
-    """Each value is a file with a word or phrase on each line, or words apart by commas."""
+    """Each value is a file with a word or phrase on each line, or words separated by commas."""
     from chronotopic.modeling.readers.io.files import on_disk
 
     lines = []

@@ -44,7 +44,7 @@ def inspect(
         print(json.dumps(summary, indent=2))
     else:
         for line in _lines(summary):
-            print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # A file must not steer the terminal.
+            print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # Strip terminal control codes.
 
 
 def _records(count: int) -> str:

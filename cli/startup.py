@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def importing() -> Iterator[None]:
-    """Imports leave little garbage, and looking for it, then and ever after, is slow."""
+    """Pause garbage collection during imports, and exempt what they load from later collections."""
     gc.disable()
     try:
         yield

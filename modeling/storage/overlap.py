@@ -1,4 +1,4 @@
-"""Similarity by shared words alone: the plain measure that topics are set against."""
+"""Similarity by tf-idf cosine: the baseline that similarity by topics is compared with."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ from chronotopic.modeling.storage.packing import ENTRY, Floats, unpack_entries
 
 KEYWORDS = 40
 """An article is compared through this many of its words, those of highest tf-idf."""
-# In a large archive the commonest keywords, which say least and cost most, are set aside.
-_ENTRIES, _LEAST_KEYWORDS = 100_000, 10
+# To bound a request's time, drop the commonest keywords past this many postings, but keep ten.
+_MAX_POSTINGS, _MIN_KEYWORDS = 100_000, 10
 
 _KEYWORDS_OF = select(tables.texts.c.keywords).filter_by(document=bindparam("number"))
 _FREQUENCIES = select(func.length(tables.postings.c.entries) // ENTRY.itemsize).order_by(
@@ -46,7 +46,7 @@ def overlap_scores(snapshot: Snapshot, number: int) -> Floats:
     words, counts = unpack_entries(own)
     frequency = _frequencies(snapshot)[words]
     rarest = np.argsort(frequency, kind="stable")
-    kept = rarest[: max(int((frequency[rarest].cumsum() <= _ENTRIES).sum()), _LEAST_KEYWORDS)]
+    kept = rarest[: max(int((frequency[rarest].cumsum() <= _MAX_POSTINGS).sum()), _MIN_KEYWORDS)]
     words, frequency = words[kept].tolist(), frequency[kept]
     weights = tf_idf(counts[kept], frequency, total)
     packed: dict[int, bytes] = dict(snapshot.connection.execute(_POSTINGS, {"words": words}).all())

@@ -1,4 +1,4 @@
-"""Bulk loading: many rows a statement on SQLite, COPY on PostgreSQL."""
+"""Bulk loading: many rows per statement on SQLite, COPY on PostgreSQL."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +15,7 @@ from chronotopic.modeling.storage.search import index_rows
 
 Rows = Iterable[Sequence[Any]]
 
-_ROWS_A_STATEMENT = 64
+_ROWS_PER_STATEMENT = 64
 
 
 def storable(value: str | None) -> str | None:
@@ -43,7 +43,7 @@ def _json(value: Any) -> str:
 
 
 class Writer:
-    """Fills tables over an open transaction. Values are Python's own, in the order of columns."""
+    """Fills tables over an open transaction. A row is plain Python values, in column order."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -99,7 +99,7 @@ class Writer:
         target = f"""{table} ({", ".join(f'"{column}"' for column in columns)})"""
         if self._dialect == "sqlite":
             rows, marks = iter(rows), f"({','.join('?' * len(columns))})"
-            while batch := list(islice(rows, _ROWS_A_STATEMENT)):
+            while batch := list(islice(rows, _ROWS_PER_STATEMENT)):
                 statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(batch))}"
                 self._driver.execute(statement, list(chain.from_iterable(batch)))
             return
