@@ -1,8 +1,9 @@
 """Refusing a fit that cannot fit in memory, before any time is spent on it."""
 
+import ctypes
+import os
+import sys
 from pathlib import Path
-
-import psutil
 
 from chronotopic.modeling.compute.simd import padded
 from chronotopic.modeling.errors import InputError
@@ -13,10 +14,18 @@ _BYTES_A_COUNT = 40  # The count matrix, and its copies by slice and by word.
 _BYTES_A_PROPORTION = 48
 
 
+def _physical_memory() -> int:
+    if sys.platform == "win32":
+        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own size, and then the total.
+        ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
+        return int(status[1])
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 def machine_memory() -> int:
     """Bytes that this process may hope to use: the machine's, or its container's."""
     limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else "max"
-    total = int(psutil.virtual_memory().total)
+    total = _physical_memory()
     return min(total, int(limit)) if limit.isdecimal() else total
 
 
