@@ -1,0 +1,1 @@
+"""Which printed names are one person, or one venue."""
