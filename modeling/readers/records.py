@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
+from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.readers.fields.dates import When
 
 Rows = Iterator[tuple[int, dict[str, Any] | str]]
@@ -18,8 +19,16 @@ def place(file: str, row: int | None) -> str:
     return f"{file}, row {row}" if row else file
 
 
+class DamagedRecordError(InputError):
+    """A file of one article cannot be read. Among other files it is left out, with the reason."""
+
+    def __init__(self, file: str, reason: str) -> None:
+        super().__init__(f"{file}: {reason}.")
+        self.reason = reason
+
+
 class Span(NamedTuple):
-    """A place in the spool. `length` is about how much prose it stands for."""
+    """A place in the spool. `size` is in bytes, and `length` in characters of text."""
 
     offset: int = 0
     size: int = 0
@@ -52,11 +61,12 @@ class Spool:
         return self._file.read(span.size).decode()
 
     def get_counted(self, span: Span) -> str:
-        """Word counts spelled out, with stops between the words so that they form no phrases."""
+        """Word counts as a text, with full stops between the words so that they form no phrases."""
         return "".join(f"{word} . " * n for word, n in json.loads(self.get(span)).items())
 
 
 def prose_length(counts: dict[str, int]) -> int:
+    """The length of a text with these word counts."""
     return sum((len(word) + 1) * n for word, n in counts.items())
 
 
@@ -73,6 +83,7 @@ class Record:
     written: tuple[str, str, str, str] = ("", "", "", "")
     when: When | None = None
     authors: str = ""  # One on each line.
+    author_details: str = ""  # For each author a line: a full name, a tab and ids. Often empty.
     venue: str = ""
     url: str = ""
     doi: str = ""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_BATCH_CHARACTERS, _BATCH_DOCUMENTS = 4_000_000, 4_000
+_BATCH_CHARACTERS, _BATCH_DOCUMENTS = 4_000_000, 4_000  # These bound memory only.
 _TITLE_LENGTH = 80
 
 
@@ -47,7 +47,7 @@ class Corpus:
     names: dict[str, str] = field(default_factory=dict)
     """Every column in the files, with its role where it has one."""
     found: list[Record] = field(default_factory=list)
-    """The distinct records in the order they were read, before dates and filters had their say."""
+    """The distinct records in the order they were read, before any is left out."""
     numbered_slices: bool = False
     """The years are only the numbers of a dtm file's slices."""
 
@@ -87,7 +87,7 @@ class Corpus:
         ).with_columns(pl.col("authors").str.split("\n").fill_null([]))
 
     def _opening(self, article: Record) -> str:
-        """What stands for a missing title."""
+        """The start of the text, to stand in for a missing title."""
         text = " ".join(self.spool.get(article.text)[: 4 * _TITLE_LENGTH].split())
         if len(text) > _TITLE_LENGTH:
             return text[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
@@ -102,14 +102,14 @@ class Corpus:
                 first, size = end, 0
 
     def texts(self) -> Iterator[tuple[int, list[str | None]]]:
-        """The original texts in batches, each after the position of its first document."""
+        """The original texts in batches, as (the first article's position, the texts)."""
         return self._batches(lambda article: self.spool.get(article.text) or None)
 
     def wording(self) -> Iterator[tuple[int, list[tuple[str, str]]]]:
-        """The same for what is to be counted: a title, unless the text has it, and a text."""
+        """Batches of the (title, text) to count. The title is blank if the text opens with it."""
 
         def read(article: Record) -> tuple[str, str]:
-            # Counts beside a far shorter text are those of the whole, beside its abstract.
+            # Word counts much longer than the text are the full article's; the text is an abstract.
             if article.counts.length > 1.5 * article.text.length:
                 return "", self.spool.get_counted(article.counts)
             text = self.spool.get(article.text)

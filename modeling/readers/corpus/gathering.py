@@ -2,21 +2,21 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.progress import Progress
+from chronotopic.modeling.readers.corpus.attachments import as_articles, attach
 from chronotopic.modeling.readers.corpus.corpus import Corpus, Source
-from chronotopic.modeling.readers.corpus.merging import absorb
 from chronotopic.modeling.readers.fields.columns import CATALOGUE
 from chronotopic.modeling.readers.fields.dates import Style, with_century
-from chronotopic.modeling.readers.fields.mapping import Plan
-from chronotopic.modeling.readers.formats import bags, loose
+from chronotopic.modeling.readers.fields.mapping import ColumnMapping
+from chronotopic.modeling.readers.formats import bags, loose, pdfs
 from chronotopic.modeling.readers.formats.detection import (
     COUNTS,
     LDAC,
+    PDF,
     TEXT,
     UCI,
     Format,
@@ -24,10 +24,12 @@ from chronotopic.modeling.readers.formats.detection import (
 )
 from chronotopic.modeling.readers.io.files import Member, on_disk
 from chronotopic.modeling.readers.options import ReadOptions
-from chronotopic.modeling.readers.records import LeftOut, Record, Rows
+from chronotopic.modeling.readers.records import DamagedRecordError, LeftOut, Record, Rows
 
 _LISTED_FILES = 20
 """Past this many files of one format in a folder, they are listed as one source."""
+_NAMED_FILES = 5  # In a note.
+_LOOSE_READERS = {TEXT: loose.read_text, COUNTS: loose.read_counts, PDF: pdfs.read_pdf}
 
 
 class Gatherer:
@@ -36,14 +38,16 @@ class Gatherer:
     def __init__(self, corpus: Corpus, options: ReadOptions, progress: Progress) -> None:
         self.corpus, self.options, self.progress = corpus, options, progress
         self.records: list[Record] = []
-        self._plans: dict[tuple[str, ...], Plan] = {}
+        self._mappings: dict[tuple[str, ...], ColumnMapping] = {}
         self._sources: dict[tuple[str, str], list[Source]] = defaultdict(list)
         self._skipped: list[str] = []
-        self._legacy: dict[str, str] = {}
+        self._legacy: dict[str, str] = {}  # The first file in each encoding that is not Unicode.
         self._done, self._total = 0, 1
+        self._only_file = False
 
     def gather(self, members: list[Member]) -> None:
         self._total = sum(member.size for member in members) + 1
+        self._only_file = len(members) == 1
         formats: list[tuple[Member, Format | None]] = []
         for member in members:
             self.progress("Recognising files", len(formats), len(members))
@@ -58,10 +62,14 @@ class Gatherer:
                 continue
             if kind is None:
                 self._skip(member)
-            elif kind in (TEXT, COUNTS):
+            elif kind in _LOOSE_READERS:
                 loose_files.append((member, kind))
-            elif kind.read and not self._read(member, kind.name, kind.read(member, self.options)):
-                catalogues.append((member, kind.name, kind.read))
+            elif kind.read:
+                try:
+                    if not self._read(member, kind.name, kind.read(member, self.options)):
+                        catalogues.append((member, kind.name, kind.read))
+                except DamagedRecordError as error:
+                    self._leave_out_file(member, kind.name, error)
         # JSTOR's catalogue lists all that it has, so only the articles in hand are taken from it.
         wanted = {record.id for record in self.records if not record.title and record.has_text}
         for member, name, read in catalogues:
@@ -78,11 +86,11 @@ class Gatherer:
         else:
             raise InputError(
                 f"{member.name} is in no format that can be read; give a table with named columns, "
-                "JSON, a bibliographic export or a folder of text files."
+                "JSON, an export as RIS or BibTeX, or a folder of texts or PDFs."
             )
 
     def _companions(self, member: Member, members: list[Member]) -> dict[str, Member]:
-        """Among the files given, or else beside it on disk."""
+        """Its vocabulary, titles and dates, among the files given or else beside it on disk."""
         beside = [] if member.root else sorted(Path(member.name).parent.iterdir())
         others = [
             on_disk(path) for path in beside if path.is_file() and bags.is_companion(path.name)
@@ -106,33 +114,35 @@ class Gatherer:
                 f"{member.name} has no vocabulary beside it, so its terms go by number, as w12."
             )
 
-    def _plan(self, fields: dict[str, Any]) -> Plan:
+    def _mapping(self, fields: dict[str, Any]) -> ColumnMapping:
         names = tuple(fields)
-        if names not in self._plans:
-            plan = self._plans[names] = Plan(names, self.options)
-            self.corpus.names = plan.names | self.corpus.names
-        return self._plans[names]
+        if names not in self._mappings:
+            mapping = self._mappings[names] = ColumnMapping(names, self.options)
+            self.corpus.names = mapping.names | self.corpus.names
+        return self._mappings[names]
 
     def _read(self, member: Member, name: str, rows: Rows, wanted: set[str] | None = None) -> bool:
-        """Take a file's rows. A catalogue is put off, with `False`, until `wanted` is known."""
-        records, plans, unusable, unwanted = [], {}, [], 0
+        """Add a file's rows. Returns `False` for a catalogue, to be read once `wanted` is known."""
+        records, mappings, unusable, unwanted = [], {}, [], 0
         for count, (row, fields) in enumerate(rows):
             if count % 500 == 0:
-                done = self._done + min(member.size, member.allowance.read)
+                done = self._done + min(member.size, member.budget.read)
                 self.progress("Reading", done, self._total)
             if isinstance(fields, str):
                 unusable.append(LeftOut(member.name, row, None, None, fields))
                 continue
-            plan = self._plan(fields)
-            if plan.layout is CATALOGUE and "text" not in plan.columns:
+            mapping = self._mapping(fields)
+            if mapping.layout is CATALOGUE and "text" not in mapping.columns:
                 if wanted is None:
                     return False
-                if wanted and plan.cell(fields, "id") not in wanted:
+                if wanted and mapping.cell(fields, "id") not in wanted:
                     unwanted += 1
                     continue
-            plans[id(plan)] = plan
-            records.append(plan.record(fields, member.name, row, self.corpus.spool))
-        columns = {role: found for p in reversed(plans.values()) for role, found in p.used.items()}
+            mappings[id(mapping)] = mapping
+            records.append(mapping.record(fields, member.name, row, self.corpus.spool))
+        columns = {
+            role: found for m in reversed(mappings.values()) for role, found in m.used.items()
+        }
         if member.root and not columns.keys() & {"title", "text", "counts", "file", "year", "date"}:
             self._skip(member)
             return True
@@ -144,7 +154,7 @@ class Gatherer:
         self.records += records
         self.corpus.notes += member.notes
         self.corpus.left_out += unusable
-        layout = next((plan.layout.name for plan in plans.values()), "")
+        layout = next((mapping.layout.name for mapping in mappings.values()), "")
         name = f"{layout} ({name})" if layout else name
         self._add_source(member, name, len(records) + len(unusable), columns)
         return True
@@ -168,55 +178,37 @@ class Gatherer:
                 "--day-first or --month-first."
             )
 
-    def _loose_records(self, files: list[tuple[Member, Format]]) -> Iterator[tuple[Member, Record]]:
-        for member, kind in files:
-            self.progress("Reading", self._done, self._total)
-            fields = loose.read_text(member) if kind == TEXT else loose.read_counts(member)
-            plan = self._plan(fields)
-            record = plan.record(fields, member.name, None, self.corpus.spool)
-            self._add_source(member, kind.name, 1, plan.used)
-            yield member, record
+    def _leave_out_file(self, member: Member, kind: str, error: DamagedRecordError) -> None:
+        if self._only_file:
+            raise error
+        self.corpus.left_out.append(LeftOut(member.name, None, None, None, error.reason))
+        self._add_source(member, kind, 1, {})
 
     def _read_loose(self, files: list[tuple[Member, Format]]) -> None:
         """Give each file to the row that names it. One that no row names is an article itself."""
-        if not files:
-            return
-        present = {stem for member, _ in files for stem in loose.stems(member)}
-        owners: dict[str, list[Record]] = defaultdict(list)
-        for record in self.records:
-            if name := next((name for name in loose.names_of(record) if name in present), None):
-                owners[name].append(record)
-        alone = []
-        taken: dict[tuple[str | None, bool], tuple[Member, Record]] = {}
-        for member, record in self._loose_records(files):
-            name = next((stem for stem in loose.stems(member) if stem in owners), None)
-            named = owners[name] if name else []
-            rival, other = taken.setdefault((name, bool(record.counts.length)), (member, record))
-            if (
-                named
-                and rival.path.parent != member.path.parent
-                and other.text.size != record.text.size
-            ):
-                raise InputError(
-                    f"{named[0].place} could mean {rival.name} or {member.name}; write the "
-                    "folder before the name in that table."
-                )
-            for owner in named:
-                absorb(owner, record)
-            if not named:
-                record.id = record.id or loose.COUNTS_NAME.sub("", member.path.stem)
-                alone.append((record, loose.date_in_name(member), member.path.stem))
-        # A few numbers that look like years, among files named by number, are no dates.
-        dated = sum(bool(date) for _, date, _ in alone) >= len(alone) / 2
-        if dated and (example := next((a for a in alone if a[1] and not any(a[0].written)), None)):
-            self.corpus.notes.append(
-                f"Dates are taken from the names of files, as {example[1]} from {example[0].file}."
-            )
-        for record, date, stem in alone:
-            record.title = record.title or stem.replace("_", " ")
-            if dated and not any(record.written):
-                record.written = ("", date, "", "")
-        records = [record for record, _, _ in alone]
+        # A text beside a PDF of the same name is its transcription.
+        transcribed = {member.path.with_suffix("") for member, kind in files if kind == TEXT}
+        found, scans = [], []
+        for member, kind in files:
+            if kind == PDF and member.path.with_suffix("") in transcribed:
+                continue
+            self.progress("Reading", self._done, self._total)
+            try:
+                fields = _LOOSE_READERS[kind](member)
+            except DamagedRecordError as error:
+                self._leave_out_file(member, kind.name, error)
+                continue
+            mapping = self._mapping(fields)
+            record = mapping.record(fields, member.name, None, self.corpus.spool)
+            self._add_source(member, kind.name, 1, mapping.used)
+            found.append((member, record))
+            if kind == PDF and not record.has_text:
+                scans.append(member.name)
+        if scans:
+            self.corpus.notes.append(f"PDFs that are scans with no text layer: {_some(scans)}.")
+        alone, empty = attach(found, self.records) if found else [], set(scans)
+        self.corpus.left_out += (r.left_out(pdfs.SCAN) for m, r in alone if m.name in empty)
+        records = as_articles([(m, r) for m, r in alone if m.name not in empty], self.corpus)
         self._settle_dates(records)
         self.records += records
 
@@ -249,7 +241,11 @@ class Gatherer:
             for encoding, name in self._legacy.items()
         )
         if self._skipped:
-            more = f" and {len(self._skipped) - 5:,} more" if len(self._skipped) > 5 else ""
             self.corpus.notes.append(
-                f"Files with no articles in a known format: {', '.join(self._skipped[:5])}{more}."
+                f"Files with no articles in a known format: {_some(self._skipped)}."
             )
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED_FILES:,} more" if len(names) > _NAMED_FILES else ""
+    return ", ".join(names[:_NAMED_FILES]) + more

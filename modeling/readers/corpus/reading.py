@@ -3,12 +3,13 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from chronotopic.modeling.errors import InputError
+from chronotopic.modeling.names.venues import usual_spellings
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.readers.corpus.corpus import Corpus
 from chronotopic.modeling.readers.corpus.filters import Condition
@@ -47,6 +48,9 @@ def read_corpus(
                 record.when = None
         else:
             _check_dates(corpus, options.first_year)
+        venues = usual_spellings(record.venue for record in corpus.articles)
+        for record in corpus.articles:
+            record.venue = venues[record.venue]
         times = {when: when.time for when in {record.when for record in corpus.articles} if when}
         corpus.articles.sort(
             key=lambda record: (times[record.when] if record.when else 0, record.id)
@@ -64,8 +68,8 @@ def _gather(
             f"There is no encoding {options.encoding!r}; use a name such as utf-8 or cp1252."
         ) from None
     gatherer = Gatherer(corpus, options, progress)
-    with ExitStack() as stack:
-        found = (member for path in paths for member in find_members(path, stack))
+    with TemporaryFile() as scratch:
+        found = (member for path in paths for member in find_members(path, scratch))
         members = list({member.name: member for member in found}.values())
         for member in members:
             member.encoding = options.encoding
@@ -73,7 +77,7 @@ def _gather(
     if not corpus.sources:
         raise InputError(
             f"Nothing in {', '.join(map(str, paths))} can be read; give tables, JSON, "
-            "bibliographic exports or text files."
+            "bibliographic exports, text files or PDFs."
         )
     known = set(map(key, corpus.names))
     for name in (name for names in options.columns.values() for name in names):
@@ -95,7 +99,7 @@ def _filter(corpus: Corpus, condition: Condition) -> None:
 
 
 def _unreadable(record: Record) -> str:
-    """What the record has for a date, where that is neither a date nor a blank."""
+    """The record's date as written, if that could not be read and is not blank."""
     written = () if record.when else record.written[:2]
     return next((value[:40] for value in written if not is_undated(value)), "")
 

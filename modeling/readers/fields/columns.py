@@ -18,7 +18,8 @@ def key(name: str) -> str:
 USUAL_NAMES = {
     "id": "id eid lens_id publication_id ut_unique_wos_id item_id iid doc_id document_id "
     "article_id paper_id record_id identifier uid pmid pubmed_id doi key",
-    "title": "title article_title document_title paper_title item_title primary_title display_name "
+    "title": "title article_title document_title paper_title item_title primary_title "
+    "title_primary display_name "
     "headline titel titre titulo título titolo",
     "text": "text full_text body content contents body_text article_text paper_text plain_text "
     "ocr abstract "
@@ -29,28 +30,39 @@ USUAL_NAMES = {
     "publish_year py jahr année annee año ano anno",
     "date": "date publication_date date_published published_date pub_date published published_at "
     "date_of_publication publish_date publish_time cover_date issued issued.date-parts "
-    "date_issued issue_date datum fecha timestamp datetime",
+    "date_issued issue_date datum fecha timestamp datetime "
+    "early_access_date",
     "month": "month publication_month",
     "day": "day",
     "authors": "authors author author/s author_names author_full_names creator creators "
-    "creators_string author_string byline autor autoren auteur auteurs autores",
+    "creators_string author_string authors_primary byline autor autoren auteur auteurs autores",
+    "author_ids": "author_ids authors_id author_id authorships.author.id",
+    "full_names": "author_full_names",
+    "orcids": "orcids orcid_numbers",
     "venue": "venue journal source_title publication_title journal_title journal_name is_part_of "
-    "journal/book container_title booktitle publication periodical conference",
-    "url": "url link external_url jstor_url stable_url dimensions_url uri permalink",
-    "doi": "doi",
-    "pmid": "pmid pubmed_id",
-    "file": "file filename file_path path text_file",
+    "journal/book container_title booktitle publication periodical conference "
+    "periodical_full periodical_abbrev publication_name",
+    "url": "url link external_url jstor_url stable_url dimensions_url uri permalink links pdf_link",
+    "doi": "doi item_doi",
+    "pmid": "pmid pubmed_id medline_pmid",
+    "file": "file filename file_path path text_file file_attachments",
 }
+AUTHOR_DETAILS = ("full_names", "author_ids", "orcids")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """An export, known by the columns in `marks`. `names` replaces the usual names of a role."""
+    """An export, known by the columns in `marks`. `names` replaces the usual names of a role.
+
+    `citation` is a column and a pattern whose named groups are read as further columns.
+    """
 
     name: str
     marks: str
     names: dict[str, str] = field(default_factory=dict)
     quoted: bool = True
+    citation: tuple[str, re.Pattern[str]] | None = None
+    authors_run_together: bool = False
 
 
 CATALOGUE = Layout(
@@ -62,6 +74,10 @@ _OPENALEX = {
     "venue": "primary_location.source.display_name",
     "url": "doi primary_location.landing_page_url id",
 }
+# As in "Wall Ecology (2018) 3:3 (15-21). Date of Publication: 1 Mar 2018".
+_EMBASE_SOURCE = re.compile(
+    r"(?P<periodical>.*?)\.?(?: \((?P<yr>\d{4})\).*?)?(?: Date of Publication: (?P<issued>.*))?"
+)
 LAYOUTS = (
     CATALOGUE,
     Layout("JSTOR Text Analysis Support text", "iid full_text"),
@@ -82,7 +98,7 @@ LAYOUTS = (
     Layout(
         "Web of Science",
         "PT TI SO",
-        _WOS | {"authors": "AF AU", "venue": "SO", "doi": "DI", "pmid": "PM"},
+        _WOS | {"authors": "AF AU", "venue": "SO", "doi": "DI", "pmid": "PM", "orcids": "OI"},
         quoted=False,
     ),
     Layout(
@@ -90,6 +106,19 @@ LAYOUTS = (
         "UT_(Unique_WOS_ID)",
         {"month": "publication_date", "date": "early_access_date", "url": "doi_link"},
     ),
+    Layout("Scopus API", "eid prism:coverDate", {"url": "", "authors": "author creator"}),
+    Layout("Cochrane", "Cochrane_Review_ID", {"id": "Cochrane_Review_ID", "venue": "Source"}),
+    Layout("Cochrane", "CENTRAL_ID", {"id": "CENTRAL_ID", "venue": "Source"}),
+    Layout("RefWorks", "Title_Primary Authors_Primary"),
+    Layout(
+        "Embase",
+        "Title Author_Names Source",
+        {"id": "Embase_Accession_ID PUI id doi", "url": "url Embase_Link Full_Text_Link"},
+        citation=("Source", _EMBASE_SOURCE),
+    ),
+    Layout("Springer", "Item_Title Item_DOI", {"id": "Item_DOI"}, authors_run_together=True),
+    Layout("IEEE Xplore", "Document_Title Date_Added_To_Xplore"),
+    Layout("HathiTrust Extracted Features", "htid word_counts", {"id": "htid"}),
     Layout("Dimensions", "Publication_ID PubYear"),
     Layout("Lens", "Lens_ID"),
     Layout("Zotero", "Key Item_Type Abstract_Note"),
@@ -106,7 +135,9 @@ KNOWN_NAMES = {
 }
 _MARKS = [(layout, set(map(key, layout.marks.split()))) for layout in LAYOUTS]
 _NO_LAYOUT = Layout("", "")
-_WRAPPER = re.compile(r"(?:\w*meta(?:data)?|fields|data|record|attributes|_source|dc)[.:]", re.I)
+_WRAPPER = re.compile(
+    r"(?:\w*meta(?:data)?|fields|data|record|attributes|_source|dc|prism)[.:]", re.I
+)
 
 
 def find_layout(names: Iterable[str]) -> Layout:
@@ -141,4 +172,6 @@ def _find_columns(
             columns[role] = chosen
             if role == "date":
                 columns |= {"year": [], "month": [], "day": []}
+            if role == "authors" and chosen[0] not in among(usual["authors"].split()):
+                columns |= {detail: [] for detail in AUTHOR_DETAILS}
     return {role: found for role, found in columns.items() if found}

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -68,7 +68,7 @@ class When(NamedTuple):
 
 
 def _checked(year: int, month: int = 0, day: int = 0) -> When | None:
-    """As much of it as the calendar has: "1880-81" is a range of years, and no 81st month."""
+    """The date without an impossible month or day: "1880-81" is a range of years."""
     if not 0 < year < 3000:
         return None
     if not 1 <= month <= 12:
@@ -82,15 +82,23 @@ def with_century(text: str, first_year: int) -> str:
     return f"{short[1]}{first_year + (int(short[2]) - first_year) % 100}" if short else text
 
 
+def with_month(fields: dict[str, Any]) -> dict[str, Any]:
+    """Reference managers put the rest of a date, such as "Jun 15", in a field named `date`."""
+    if not _YEAR.search(str(fields.get("date", "0000"))):
+        fields["month"] = fields.pop("date")
+    return fields
+
+
 def is_undated(text: str) -> bool:
     return is_blank(text) or bool(_UNDATED.fullmatch(text.lower()))
 
 
 @dataclass(frozen=True)
 class Style:
-    """What one value cannot show: if days come first, and which numbers are a spreadsheet's days.
+    """What only a whole column shows: if days come first, and which numbers are serial days.
 
-    Its day 1979 fell in 1905. That is the meaning only in a column that goes back so far.
+    A spreadsheet's serial day 1979 fell in 1905. It is read so, and not as a year, only in a
+    column of serial days that goes back that far.
     """
 
     day_first: bool | None = None
@@ -170,9 +178,11 @@ class Style:
 
 
 def plausible_years(years: Iterable[int]) -> range:
-    """The years that belong with the rest, and are no slip of the hand like 1095 or 2950.
+    """The range of years without typing errors such as 1095 or 2950.
 
-    The middle of the archive reaches outwards until it meets a gap of centuries.
+    It starts from the years left after trimming the extremes, and grows in both directions until
+    it meets a gap of three centuries or of twice its own span. Journals date issues up to three
+    years ahead.
     """
     values = np.sort(np.fromiter(years, int))
     if values[-1] >= 1000:  # Then 85 lacks its century, however many such years there are.

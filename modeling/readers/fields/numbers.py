@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 _ANSWERS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_SHOWS = {
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# For each mark, the numbers that prove it to be the decimal one.
+_PROOFS = {
     mark: re.compile(rf"[{mark}](?:\d\d?|\d{{4,}})$|^-?0[{mark}]|[{other}]\d{{3}}[.,]")
     for mark, other in (".,", ",.")
 }
@@ -18,10 +19,10 @@ def _bare(text: str) -> str:
 
 
 def decimal_mark(cells: Sequence[str]) -> str | None:
-    """A column's decimal mark, or `None` where it has a number like 1,250 and does not show it."""
+    """A column's decimal mark, or `None` if it has a number like 1,250 and nothing settles it."""
     cells = list(filter(None, map(_bare, cells)))
-    shown = [mark for mark, pattern in _SHOWS.items() if any(map(pattern.search, cells))]
-    unclear = list(filter(_EITHER.fullmatch, cells))
+    shown = [mark for mark, pattern in _PROOFS.items() if any(map(pattern.search, cells))]
+    unclear = list(filter(_AMBIGUOUS.fullmatch, cells))
     if len(shown) == 1 or not unclear:
         return min(shown, default=".")
     if shown:
@@ -33,7 +34,7 @@ def decimal_mark(cells: Sequence[str]) -> str | None:
 
 
 def is_unclear(text: str) -> bool:
-    return bool(_EITHER.fullmatch(_bare(text)))
+    return bool(_AMBIGUOUS.fullmatch(_bare(text)))
 
 
 def as_number(text: str, mark: str = ".") -> float | None:

@@ -1,23 +1,15 @@
 """Cells as plain text, whatever type or nesting their format gave them."""
 
-import html
-import re
 from datetime import date, datetime
 from typing import Any
 
-MAX_NAME = 300
-_MAX_DEPTH = 8
+_MAX_DEPTH = 8  # Of lists within lists. Real records have two or three.
 
 _BLANKS = {"", "na", "n/a", "nan", "null", "none", "not available", "no text", "abstract"}
 _BLANKS |= {f"no abstract{end}" for end in ("", " available", " is available", " provided")}
 _BLANKS |= {
     f"abstract {end}" for end in ("not available", "unavailable", "is not available", "missing")
 }
-_TAG = re.compile(r"</?(?:[a-z]+:)?[a-z][a-z-]*(?:\s[^<>]*+)?/?>")
-_ENTITY = re.compile(r"&#?\w{2,8};")
-_TEX_ACCENTS = dict(zip("`'^~\"cv", "\u0300\u0301\u0302\u0303\u0308\u0327\u030c", strict=True))
-_TEX_ACCENT = re.compile(r"""\\([`'^~"]|[cv](?=[{ ])) ?\{?\\?([A-Za-z])\}?""")
-_INITIALS = re.compile(r"(?:[^\W\d_a-z][.\s-]*){1,4}|[JS]r\.?")
 
 
 def flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -79,51 +71,7 @@ def as_prose(value: Any) -> str:
     return "" if is_blank(text) else text
 
 
-def untex(value: str) -> str:
-    """Accents, escapes and protective braces resolved. A full LaTeX decoder cuts text at any %."""
-    value = _TEX_ACCENT.sub(lambda m: m[2] + _TEX_ACCENTS[m[1]], value)
-    value = re.sub(r"\\([&%_#])", r"\1", value)
-    return " ".join((value if "\\" in value else re.sub("[{}]", "", value)).split())
-
-
-def _unmarked(names: str) -> str:
-    if "&" in names:
-        names = _ENTITY.sub(lambda entity: html.unescape(entity[0]), names)
-    if "<" in names:
-        names = _TAG.sub("", names.replace("><", "> <"))
-    return untex(names) if "\\" in names else names
-
-
 def as_authors(value: Any) -> list[str]:
-    if isinstance(value, list):
-        names = [_unmarked(name if isinstance(name, str) else _name(name)) for name in value]
-    else:
-        names = _split_names(_unmarked(as_text(value)))
-    tidy = (" ".join(name.split())[:MAX_NAME] for name in names)
-    return [name for name in dict.fromkeys(tidy) if not is_blank(name) and "No author" not in name]
+    from chronotopic.modeling.readers.fields import authors
 
-
-def _name(author: Any) -> str:
-    if isinstance(author, list):  # arXiv: family name, given names, suffix.
-        return as_text([*author[1:2], *author[:1], *author[2:3]], " ")
-    if isinstance(author, dict):
-        whole = author.get("name") or author.get("display_name") or author.get("literal")
-        return as_text(whole or [author.get("given"), author.get("family")], " ")
-    return as_text(author)
-
-
-def _split_names(cell: str) -> list[str]:
-    if cell.startswith(("['", '["')):  # A list that pandas wrote.
-        return re.split(r"""['"], ?['"]""", cell[2:-2])
-    if ";" in cell or "|" in cell:
-        return re.split("[;|]", cell)
-    names = []
-    for group in re.split(r"\s(?:and|&)\s" + ("" if "," in cell else r"|\n"), cell):
-        parts = [part.strip() for part in group.split(",") if part.strip()]
-        if all(" " in part and not _INITIALS.fullmatch(part) for part in parts):
-            names += parts  # Ada Lovelace, Mary Somerville
-        elif len(parts) % 2 == 0:  # Lovelace, A., Somerville, M.
-            names += map(", ".join, zip(parts[::2], parts[1::2], strict=True))
-        else:
-            names += [", ".join(parts)] if _INITIALS.fullmatch(parts[-1]) else parts
-    return names
+    return authors.as_authors(value)

@@ -33,7 +33,7 @@ def is_companion(name: str) -> bool:
 
 
 def find_companions(member: Member, others: Iterable[Member]) -> dict[str, Member]:
-    """Of each kind, the file in the same folder whose name is most like this one's."""
+    """For each kind of companion, the file beside this one whose name is most like its own."""
 
     def likeness(other: Member) -> float:
         return SequenceMatcher(None, member.path.name, other.path.name).ratio()
@@ -61,7 +61,7 @@ def _ldac(member: Member) -> Iterator[tuple[int, dict[int, int]]]:
 
 
 def _uci(member: Member) -> Iterator[tuple[int, dict[int, int]]]:
-    """The header's totals are often wrong, so only the entries are believed."""
+    """The header's totals are often wrong, so they are ignored."""
     lines = ((row, line) for row, line in enumerate(member.lines(), 1) if line.strip())
     current = 1
     counts: dict[int, int] = defaultdict(int)

@@ -5,7 +5,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from chronotopic.modeling.readers.fields.columns import find_columns
-from chronotopic.modeling.readers.formats import bags, jsons, loose, tables, tagged, xmls
+from chronotopic.modeling.readers.formats import (
+    bags,
+    bibtex,
+    jsons,
+    loose,
+    tables,
+    tagged,
+    tei,
+    unknown,
+    xmls,
+)
 from chronotopic.modeling.readers.formats.headers import find_header
 from chronotopic.modeling.readers.io.files import OPENING, Member
 from chronotopic.modeling.readers.options import ReadOptions
@@ -20,16 +30,18 @@ class Format(NamedTuple):
 
 
 LDAC, UCI = Format("lda-c"), Format("UCI bag of words")
-TEXT, COUNTS = Format("text"), Format("word counts")
+TEXT, COUNTS, PDF = Format("text"), Format("word counts"), Format("PDF")
 _DELIMITED = Format("delimited text", tables.read_delimited)
 
+# In a file named like prose, a tagged record or a table's header must begin this early.
 _HEAD_OF_PROSE, _LINES_OF_PROSE = 1 << 14, 12
+_MAX_COLUMN_NAME = 60  # Characters. A longer cell in the first row is data.
 _BINARY = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): Format("workbook", tables.read_workbook),
+    (b"%PDF",): PDF,
     (b"PAR1",): Format("Parquet", tables.read_parquet),
 }
 _OTHER_BINARY = (
-    b"%PDF",
     b"SQLite format",
     b"\x89PNG",
     b"\xff\xd8\xff",
@@ -37,14 +49,17 @@ _OTHER_BINARY = (
     b"\x28\xb5\x2f\xfd",
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
-_ROOT = re.compile(r"(?:\s*+<[?!](?:[^>\[]++|\[[^\]]*+\])*+>)*+\s*+<([\w:-]+)")
 _XML = dict.fromkeys(("PubmedArticleSet", "PubmedArticle"), Format("PubMed XML", xmls.read_pubmed))
 _XML |= dict.fromkeys(("article", "book", "pmc-articleset"), Format("JATS XML", xmls.read_jats))
+_XML |= dict.fromkeys(("TEI", "TEI.2", "teiCorpus"), Format("TEI", tei.read_tei))
+_ENDNOTE_XML = re.compile(r"<records>\s*<record>.*?<(?:ref-type|titles)", re.DOTALL)
 _TAGGED = {
     tagged.RIS_START: Format("RIS", tagged.read_ris),
     tagged.MEDLINE_START: Format("MEDLINE", tagged.read_medline),
     tagged.WOS_START: Format("plain text", tagged.read_wos),
-    tagged.BIBTEX_START: Format("BibTeX", tagged.read_bibtex),
+    tagged.ENDNOTE_START: Format("EndNote tagged text", tagged.read_endnote),
+    tagged.REFWORKS_START: Format("RefWorks tagged text", tagged.read_refworks),
+    bibtex.START: Format("BibTeX", bibtex.read_bibtex),
 }
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _TEXT_SUFFIXES = (".txt", ".text", "", *loose.MARKDOWN_SUFFIXES)
@@ -67,12 +82,17 @@ def recognise(member: Member, options: ReadOptions) -> Format | None:
     if loose.COUNTS_NAME.search(member.path.stem):
         return COUNTS
     head = member.opening()
-    if len(_CONTROL.findall(head[:4096])) > 400:
+    if len(_CONTROL.findall(head[:4096])) > 400:  # A tenth are control characters: it is binary.
         return None
     if found_in_text := _by_syntax(head, member) or _as_table(head, suffix, options):
         return found_in_text
-    is_text = suffix in _TEXT_SUFFIXES and (head.strip() or member.root)
-    return TEXT if is_text else None
+    if suffix not in _TEXT_SUFFIXES or not (head.strip() or member.root):
+        return None
+    if suffix in loose.MARKDOWN_SUFFIXES:
+        return TEXT
+    if cells := unknown.first_table_row(head[: _HEAD_OF_PROSE * 8]):
+        return _DELIMITED if max(map(len, cells)) <= _MAX_COLUMN_NAME else None
+    return None if unknown.has_labelled_records(head) else TEXT
 
 
 def _by_syntax(head: str, member: Member) -> Format | None:
@@ -82,8 +102,10 @@ def _by_syntax(head: str, member: Member) -> Format | None:
         if jsons.is_json_lines(head) or long_line:
             return Format("JSON Lines", jsons.read_json_lines)
         return Format("JSON", jsons.read_json)
-    if (root := _ROOT.match(head)) and root[1] in _XML:
-        return _XML[root[1]]
+    if (root := xmls.root_tag(head)) in _XML:
+        return _XML[root]
+    if root in ("xml", "records") and _ENDNOTE_XML.search(head):
+        return Format("EndNote XML", xmls.read_endnote)
     if bags.UCI_START.match(head):
         return UCI
     return LDAC if bags.LDAC_START.match(head) else None
@@ -92,7 +114,7 @@ def _by_syntax(head: str, member: Member) -> Format | None:
 def _as_table(head: str, suffix: str, options: ReadOptions) -> Format | None:
     """A table or a tagged format, whichever begins first: either can quote the other.
 
-    Under a name that suggests prose, the evidence has to be stronger and to come sooner.
+    A file named like prose needs a header with two known columns, near its start.
     """
     if suffix in loose.MARKDOWN_SUFFIXES:
         return None

@@ -1,4 +1,4 @@
-"""Where a table begins: below any heading, and never inside an article that quotes names."""
+"""Find a table's header row, which may be below a heading, and its separator."""
 
 import csv
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from chronotopic.modeling.readers.fields.values import as_text
 from chronotopic.modeling.readers.io.files import OPENING
 from chronotopic.modeling.readers.options import ReadOptions
 
-_HEADING_ROWS, _ROWS_BELOW = 100, 10
+_HEADING_ROWS = 100  # Rows that may be the header. Exports put a few lines above it at most.
+_ROWS_BELOW = 10  # Rows whose width is compared with a candidate's.
 _SEPARATORS = ",\t;|"
 
 Table = Sequence[Sequence[Any]]

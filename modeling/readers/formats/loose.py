@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from pathlib import PurePosixPath
+from unicodedata import normalize
 
-from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.readers.io import limits
 from chronotopic.modeling.readers.io.files import Member
-from chronotopic.modeling.readers.records import Record
+from chronotopic.modeling.readers.records import DamagedRecordError, Record
 
 COUNTS_NAME = re.compile(r"^wordcounts_|[-_.]ngrams?1$", re.IGNORECASE)
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 _SUFFIX = re.compile(r"\.(?:txt|text|md|markdown|csv|xml|json|pdf)$", re.IGNORECASE)
+# Attachments are listed as "a.pdf; b.html" or "Full Text:files/1/a.pdf:application/pdf".
+_ATTACHED_PDF = re.compile(r"(?:^|[;:])([^;:]+\.pdf)(?=[;:]|$)", re.IGNORECASE)
+_MAX_FOLDERS = 20
 _COUNT = re.compile(r"(.*)[\t,](\d{1,18})\s*")
 _FIELD = re.compile(r"(?:\*\*)?([A-Za-z][\w ()]{0,30}):(?:\*\*)?[ \t]+(.*)")
 _DATE = re.compile(
@@ -21,27 +23,40 @@ _DATE = re.compile(
 )
 
 
+def _folded(name: str) -> str:
+    """Without case, and with composed accents: macOS stores ü as u and a diaeresis."""
+    return normalize("NFC", name).casefold()
+
+
 def stem(name: str) -> str:
     """What a file and the row that describes it have in common: 10.2307/1 is in 10.2307_1.txt."""
     bare = COUNTS_NAME.sub("", _SUFFIX.sub("", name))
-    return re.sub(r"[/\\]", "_", bare.removeprefix("./")).casefold()
+    return _folded(re.sub(r"[/\\]", "_", bare.removeprefix("./")))
 
 
 def stems(member: Member) -> list[str]:
     """The ways a table may name this file, from its whole path down to its bare name."""
     *folders, name = member.path.parts
-    return ["_".join([*folders[i:], stem(name)]).casefold() for i in range(len(folders) + 1)]
+    return [_folded("_".join([*folders[i:], stem(name)])) for i in range(len(folders) + 1)]
 
 
-def names_of(record: Record) -> list[str]:
-    """The stems that this record's text may be filed under, the likeliest first."""
-    file = record.text_file.replace("\\", "/")
+def _tails(path: str) -> list[str]:
+    """The stems of a path and of each shorter path that ends it."""
+    parts = path.replace("\\", "/").split("/")[-_MAX_FOLDERS - 1 :]
+    return [stem("/".join(parts[i:])) for i in range(len(parts))]
+
+
+def names_of(record: Record) -> list[list[str]]:
+    """For each file that a record names, the stems that it may have, the likeliest first."""
+    attached = [_tails(path.strip()) for path in _ATTACHED_PDF.findall(record.text_file)]
+    *paths, bare = attached.pop(0) if attached else _tails(record.text_file)
     others = (cell for cell in record.extra.values() if len(cell) < 300 and _SUFFIX.search(cell))
-    return [stem(name) for name in (file, record.id, PurePosixPath(file).name, *others) if name]
+    names = [*paths, stem(record.id), bare] if paths else [bare, stem(record.id)]
+    return [[name for name in (*names, *map(stem, others)) if name], *attached]
 
 
 def date_in_name(member: Member) -> str:
-    """From the file's own name, or else from its folders. The user's own must be a bare date."""
+    """From the file's name, or else its folders. One that the user named must be only a date."""
     inside = member.name.removeprefix(member.root) if member.root else ""
     found = max(_DATE.finditer(member.path.stem), key=lambda m: len(m[0]), default=None)
     found = found or _DATE.search(inside) or _DATE.fullmatch(member.path.parent.name)
@@ -54,9 +69,8 @@ def read_counts(member: Member) -> dict[str, object]:
         if entry := _COUNT.fullmatch(line):
             counts[entry[1]] += int(entry[2])
         elif row > 1 and line.strip():
-            raise InputError(
-                f"{member.name}, row {row}: expected a word and its count; mend that line."
-            )
+            reason = f"its row {row} is not a word and its count; mend that line"
+            raise DamagedRecordError(member.name, reason)
     return {"word_counts": counts}
 
 

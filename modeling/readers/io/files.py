@@ -10,7 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -20,10 +20,9 @@ from typing import IO, Any, cast
 import chardet
 
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.readers.io import limits
-from chronotopic.modeling.readers.io.limits import MB
-
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+from chronotopic.modeling.readers.io import bundles, limits
+from chronotopic.modeling.readers.io.bundles import Opener
+from chronotopic.modeling.readers.io.limits import MB, DecompressionBudget
 
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
@@ -32,39 +31,27 @@ _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
 }
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-# What spreadsheets and databases really write. Offered every encoding, the detector takes a stray
-# NUL for UTF-16 without its mark, and a few accents for an old Cyrillic.
+# What spreadsheets and databases write today. Offered every encoding, the detector takes a stray
+# NUL for UTF-16 without its mark, and a few Western accents for a DOS code page.
 _ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "cp850", "koi8-r"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "koi8-r"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
     *("gb18030", "big5"),
 ]
 _ENCODING_SAMPLE = 8 * MB
-_PROBED, _TEXT_RATIO = 4 * MB, 15
+_MIN_PROBED, _MAX_TEXT_RATIO = 4 * MB, 15  # Real text expands to less than 15 times its size.
 _BUFFER = 1 << 16
 OPENING = 1 << 18
+"""The characters at a file's start that its format is judged by."""
 
-
-class _Allowance:
-    """What may still come out of one file on disk. Reading earns it, and expanding spends it."""
-
-    def __init__(self, name: str) -> None:
-        self.name, self.left, self.read = name, limits.FREE_EXPANSION, 0
-
-    def earn(self, size: int) -> None:
-        self.read += size
-        self.left += limits.MAX_RATIO * size
-
-    def spend(self, size: int) -> None:
-        self.left -= size
-        if self.left < 0:
-            raise InputError(
-                f"{self.name} expands to more than {limits.MAX_RATIO} times its size, which no "
-                "real archive does; if you trust it, unpack it yourself and give the result."
-            )
+# What desktops, office programs and file servers leave in folders, in lower case.
+_SYSTEM_PREFIXES = (".", "~$", "__macosx")
+_SYSTEM_NAMES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "@eadir"}
 
 
 class _Metered(io.RawIOBase):
+    """A stream that reports the size of each read."""
+
     def __init__(self, stream: IO[bytes], meter: Callable[[int], None]) -> None:
         self._stream, self._meter = stream, meter
 
@@ -102,14 +89,17 @@ def _damage_explained(name: str) -> Iterator[None]:
 
 @dataclass
 class Member:
-    """One file. `root` is the folder or bundle that the user named in its place, if any."""
+    """One file. `root` is the folder or bundle that it was found in, if the user named that.
+
+    `stored` opens its bytes as the user has them, and `content` opens them decompressed.
+    """
 
     name: str
     root: str | None
     size: int
     stored: Opener
     content: Opener
-    allowance: _Allowance
+    budget: DecompressionBudget
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
     """What its reader has to tell the user."""
@@ -171,7 +161,7 @@ class Member:
             for row, line in enumerate(iter(partial(stream.readline, limits.MAX_RECORD), ""), 1):
                 if len(line) >= limits.MAX_RECORD:
                     raise limits.too_long(self.name, row)
-                yield line.lstrip("\ufeff")  # Files joined end to end keep each one's mark.
+                yield line.lstrip("\ufeff")  # Joined files each keep a byte order mark.
 
     def whole(self, limit: int = limits.MAX_WHOLE_FILE) -> str:
         with self.text() as stream:
@@ -187,25 +177,26 @@ class Member:
         )
 
 
-def _hidden(path: PurePosixPath | Path) -> bool:
-    return any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in path.parts)
+def _is_system_file(path: PurePosixPath | Path) -> bool:
+    parts = [part.lower() for part in path.parts if part != ".."]
+    return any(part.startswith(_SYSTEM_PREFIXES) or part in _SYSTEM_NAMES for part in parts)
 
 
 def on_disk(path: Path, root: str | None = None) -> Member:
-    allowance = _Allowance(path.as_posix())
+    budget = DecompressionBudget(path.as_posix())
     stored: Opener = partial(io.FileIO, path)
-    content = partial(_metered, stored, allowance.earn)
-    return Member(path.as_posix(), root, path.stat().st_size, stored, content, allowance)
+    content = partial(_metered, stored, budget.count_read)
+    return Member(path.as_posix(), root, path.stat().st_size, stored, content, budget)
 
 
-def find_members(given: Path, stack: ExitStack) -> Iterator[Member]:
-    """Every file at or under a path. Bundles stay open until the stack closes."""
+def find_members(given: Path, scratch: IO[bytes]) -> Iterator[Member]:
+    """Every file at or under a path. Zips and tars are read from copies in `scratch`."""
     if given.is_dir():
         for path in sorted(given.rglob("*")):
-            if path.is_file() and not _hidden(path.relative_to(given)):
-                yield from _unpack(on_disk(path, given.as_posix()), stack, 0)
+            if path.is_file() and not _is_system_file(path.relative_to(given)):
+                yield from _unpack(on_disk(path, given.as_posix()), scratch, 0)
     elif given.is_file():
-        yield from _unpack(on_disk(given), stack, 0)
+        yield from _unpack(on_disk(given), scratch, 0)
     elif given.exists():
         raise InputError(f"{given} is a pipe or device; save its content to a file and give that.")
     else:
@@ -213,65 +204,44 @@ def find_members(given: Path, stack: ExitStack) -> Iterator[Member]:
 
 
 def _probe(member: Member) -> None:
-    """Expand a file for as long as it grows unlike text, to pass the limit before any parsing."""
-    start, expanded = member.allowance.read, 0
+    """Decompress until the ratio is seen to be that of text, so a bomb is refused unparsed."""
+    start, expanded = member.budget.read, 0
     with member.open() as stream:
         while size := len(stream.read(MB)):
             expanded += size
-            if _PROBED <= expanded < _TEXT_RATIO * (member.allowance.read - start):
+            if _MIN_PROBED <= expanded < _MAX_TEXT_RATIO * (member.budget.read - start):
                 return
 
 
-def _unpack(member: Member, stack: ExitStack, depth: int) -> Iterator[Member]:
+def _unpack(member: Member, scratch: IO[bytes], depth: int) -> Iterator[Member]:
     if depth > limits.MAX_NESTING:
         raise InputError(f"{member.name} is packed too many times over; unpack it first.")
     head = member.head(512)
     for marks, codec in _DECOMPRESSORS.items():
         if head.startswith(marks):
             expanded = partial(_decompressed, member.content, codec)
-            content = partial(_metered, expanded, member.allowance.spend)
+            content = partial(_metered, expanded, member.budget.count_expanded)
             inner = replace(member, content=content)
             _probe(inner)
-            yield from _unpack(inner, stack, depth + 1)
+            yield from _unpack(inner, scratch, depth + 1)
             return
     is_zip = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     if not is_zip and head[257:262] != b"ustar":
         yield member
         return
-    copy = stack.enter_context(member.seekable())
-    with _damage_explained(member.name):
-        entries = _zip_entries(member, copy) if is_zip else _tar_entries(member, copy)
+    with member.open() as stream:
+        copy = bundles.append(scratch, stream)
+        if is_zip:
+            entries = bundles.zip_entries(member.name, copy, member.budget)
+        else:
+            entries = bundles.tar_entries(copy, member.budget)
     if _WORKBOOK_PARTS & entries.keys() or "[Content_Types].xml" in entries:
         if sum(size for size, _ in entries.values()) > limits.MAX_WHOLE_FILE:
             raise member.too_large(limits.MAX_WHOLE_FILE)
         yield member
         return
     for name, (size, opener) in sorted(entries.items()):
-        if not _hidden(PurePosixPath(name)):
+        if not _is_system_file(PurePosixPath(name)):
             root = member.root or member.name
-            inner = Member(f"{member.name}/{name}", root, size, opener, opener, member.allowance)
-            yield from _unpack(inner, stack, depth + 1)
-
-
-def _zip_entries(member: Member, copy: IO[bytes]) -> dict[str, tuple[int, Opener]]:
-    try:
-        bundle = zipfile.ZipFile(copy)
-        files = [entry for entry in bundle.infolist() if not entry.is_dir()]
-        # The library never reads past a declared size, so these can be trusted.
-        member.allowance.spend(sum(entry.file_size for entry in files))
-        for entry in files:
-            bundle.open(entry).close()
-    except (RuntimeError, UnicodeError, OSError, OverflowError) as error:
-        raise InputError(
-            f"{member.name} has a password, damage or an unusual compression; unpack it first."
-        ) from error
-    return {entry.filename: (entry.file_size, partial(bundle.open, entry)) for entry in files}
-
-
-def _tar_entries(member: Member, copy: IO[bytes]) -> dict[str, tuple[int, Opener]]:
-    bundle = tarfile.TarFile(fileobj=copy)
-    files = [entry for entry in bundle if entry.isfile()]
-    member.allowance.spend(sum(entry.size for entry in files if entry.issparse()))
-    return {
-        entry.name: (entry.size, partial(tarfile.ExFileObject, bundle, entry)) for entry in files
-    }
+            inner = Member(f"{member.name}/{name}", root, size, opener, opener, member.budget)
+            yield from _unpack(inner, scratch, depth + 1)

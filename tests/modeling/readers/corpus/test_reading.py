@@ -38,7 +38,7 @@ def test_overlapping_exports_are_merged_by_identifier(tmp_path):
     assert (row["id"], row["year"], row["text"]) == ("e1", 1880, "Genes")
     assert json.loads(row["extra"])["Cited by"] == "7"
     assert [entry.reason for entry in corpus.left_out] == [
-        f"merged with the same article in {tmp_path}/a.csv"
+        f"merged with the same article in {tmp_path}/a.csv, row 2"
     ] * 2
     assert corpus.records == 3
 

@@ -92,7 +92,11 @@ def test_texts_dated_by_a_table(tmp_path, table):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "is empty"), (b"%PDF-1.4", "no format"), (bytes(range(256)) * 40, "no format")],
+    [
+        (b"", "is empty"),
+        (b"%PDF-1.4", "a PDF that is damaged"),
+        (bytes(range(256)) * 40, "no format"),
+    ],
 )
 def test_a_named_file_that_holds_no_articles(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
@@ -170,3 +174,40 @@ def test_a_name_that_is_not_unicode(tmp_path):
     with tarfile.open(tmp_path / "a.tar", "w", format=tarfile.GNU_FORMAT) as bundle:
         bundle.add(write(tmp_path, {"a": "gene"})[0], "caf\udce9.txt")
     assert read([tmp_path / "a.tar"])[1][0]["title"].startswith("caf")
+
+
+def test_what_desktops_leave_in_a_folder(tmp_path):
+    compound = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
+    write(tmp_path, {"a.csv": TABLE, "Thumbs.db": compound, "desktop.ini": "", "b.msg": compound})
+    corpus, rows = read([tmp_path])
+    assert len(rows) == 2
+    assert corpus.notes == [f"Files with no articles in a known format: {tmp_path}/b.msg."]
+
+
+def test_more_bundles_than_a_process_may_open(tmp_path):
+    resource = pytest.importorskip("resource")
+    write(tmp_path, {f"{n}.zip": zipped({f"a{n}.txt": f"gene {n}"}) for n in range(300)})
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))
+    try:
+        rows = read([tmp_path])[1]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+    assert {row["text"] for row in rows} == {f"gene {n}" for n in range(300)}
+
+
+@pytest.mark.parametrize("bundled", [False, True])
+def test_a_name_that_macos_has_decomposed(tmp_path, bundled):
+    name = "Mu\u0308ller.txt"
+    # Its zips hold the name in UTF-8 without the flag that says so.
+    bundle = zipped({"Mu__ller.txt": "gene"}).replace(b"Mu__ller.txt", name.encode())
+    files = {"a.zip": bundle} if bundled else {name: "gene"}
+    write(tmp_path, files | {"list.csv": "file,year\nMüller.txt,1880\n"})
+    assert [(row["year"], row["text"]) for row in read([tmp_path])[1]] == [(1880, "gene")]
+
+
+def test_a_few_western_accents(tmp_path):
+    abstract = "Mosses were weighed on the roofs of farms in the hills, and in the towns below."
+    text = f"TY  - JOUR\nTI  - On moss\nAU  - Núñez, Inés\nAB  - {abstract}\nER  - \n"
+    rows = read(write(tmp_path, {"a.ris": text.encode("cp1252")}))[1]
+    assert rows[0]["authors"] == ["Núñez, Inés"]
