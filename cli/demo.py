@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,14 +33,21 @@ def demo(
     port: Port = 8000,
 ) -> None:
     """Fit the State of the Union addresses since 1790, and serve them."""
+    with ExitStack() as cleanup:
+        db = db or _cache_folder(cleanup) / f"demo-{version('chronotopic')}.db"
+        if not db.exists():
+            _build(db)
+        run_site(str(db), host, port)
+
+
+def _cache_folder(cleanup: ExitStack) -> Path:
+    """The user's cache, or for a user who cannot write there, a folder for this run."""
     from platformdirs import user_cache_path
 
-    db = db or user_cache_path("chronotopic", ensure_exists=True) / (
-        f"demo-{version('chronotopic')}.db"
-    )
-    if not db.exists():
-        _build(db)
-    run_site(str(db), host, port)
+    try:
+        return user_cache_path("chronotopic", ensure_exists=True)
+    except OSError:
+        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
 
 
 def _build(db: Path) -> None:

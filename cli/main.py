@@ -1,5 +1,6 @@
 """The `chronotopic` command. Each subcommand has a module, and imports its heavy parts when run."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -44,8 +45,17 @@ app.command()(export.export)
 app.command()(migrate.migrate)
 
 
+def _write_any_character() -> None:
+    """Pipes and files get UTF-8, where Windows would use a code page that lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main() -> None:
     """Run a command. What the user can put right is told in one sentence, without a traceback."""
+    _write_any_character()
     try:
         app()
     except InputError as error:

@@ -55,7 +55,7 @@ def fit_page(context: RequestContext) -> Response:
     page = Page(context, "About the fit", ("fit",))
     if len(found.history) > 1:
         steps = list(enumerate(found.history, 1))
-        page.figures["convergence"] = _curve("The score after each step", "step", "score", steps)
+        page.figures["convergence"] = _curve("The score of held-out words", "step", "score", steps)
     if len(found.choice) > 1:
         for measure in ("perplexity", "coherence"):
             values = [(tried.topics, getattr(tried, measure)) for tried in found.choice]
@@ -65,8 +65,7 @@ def fit_page(context: RequestContext) -> Response:
             )
     if found.forecast:
         page.figures["forecast"] = Drawing(context).forecast(found.forecast)
-    wins = sum(score.dtm < min(score.lda_all, score.lda_last) for score in found.forecast)
-    return page.respond("fit.html", fit=found, wins=wins, settings=list(_settings(found.settings)))
+    return page.respond("fit.html", fit=found, settings=list(_settings(found.settings)))
 
 
 @router.get("/fit/left-out")

@@ -32,6 +32,7 @@ _TICKS = 11
 _FORECASTERS = [
     ("lda_last", "LDA, last period", "s3"),
     ("lda_all", "LDA, all the past", "s2"),
+    ("lda_recounted", "LDA, recounted", "s4"),
     ("dtm", "dynamic model", "s1"),
 ]
 
@@ -332,6 +333,7 @@ class Drawing:
                 ],
             )
             for model, name, ink in _FORECASTERS
+            if getattr(scores[0], model) is not None
         ]
         title = "The perplexity of each period, given only earlier ones"
         columns = ["model", "period", "relative", "perplexity"]

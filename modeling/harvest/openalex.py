@@ -17,14 +17,15 @@ from chronotopic.modeling.readers.fields.values import as_authors, as_prose, loo
 
 FIRST_CURSOR = "*"
 
-_PAGE_SIZE = 100
+_PAGE_SIZE = 100  # The most that OpenAlex allows.
 _FIELDS = (
     "id,doi,title,publication_year,publication_date,abstract_inverted_index,authorships,"
     "primary_location,cited_by_count,language,type"
 )
-_ATTEMPTS, _TIMEOUT, _LONGEST_WAIT = 6, 30, 120
+_ATTEMPTS = 6  # With waits that double from a second, this outlasts half a minute's outage.
+_TIMEOUT, _LONGEST_WAIT = 30, 120  # Seconds.
 _GET_A_KEY = "get a free key at https://openalex.org/settings/api and set OPENALEX_API_KEY"
-_AGAIN = "the same command resumes the download"
+_RESUME = "the same command resumes the download"
 
 
 class Page(NamedTuple):
@@ -63,7 +64,7 @@ def _record(work: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _seconds(reply: httpx2.Response, header: str) -> int | None:
+def _header_number(reply: httpx2.Response, header: str) -> int | None:
     value = reply.headers.get(header, "")
     return int(value) if value.isdecimal() else None
 
@@ -76,7 +77,7 @@ class OpenAlex:
     sleep: Callable[[float], None] = time.sleep
 
     def page(self, works: str, cursor: str) -> Page:
-        """One page, waiting and trying again while the fault may pass."""
+        """One page, retried after temporary failures."""
         query = {"filter": works, "select": _FIELDS, "per_page": str(_PAGE_SIZE), "cursor": cursor}
         query |= {"api_key": self.key} if self.key else {}
         for attempt in range(_ATTEMPTS):
@@ -87,9 +88,9 @@ class OpenAlex:
                 )
                 if reply.status_code == 200:
                     return self._parse(reply)
-                self._refuse_if_lasting(reply)
-                fault = f"keeps answering with status {reply.status_code}"
-                wait = min(_seconds(reply, "Retry-After") or wait, _LONGEST_WAIT)
+                self._raise_if_permanent(reply)
+                fault = f"keeps answering with status {reply.status_code} ({self._reason(reply)})"
+                wait = min(_header_number(reply, "Retry-After") or wait, _LONGEST_WAIT)
             except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
                 raise InputError(
                     "--api-url is not a web address; begin it with https://."
@@ -98,7 +99,7 @@ class OpenAlex:
                 fault = "cannot be reached"
             if attempt < _ATTEMPTS - 1:
                 self.sleep(wait)
-        raise InputError(f"OpenAlex {fault}; try later, and {_AGAIN}.")
+        raise InputError(f"OpenAlex {fault}; try later, and {_RESUME}.")
 
     def _parse(self, reply: httpx2.Response) -> Page:
         try:
@@ -108,34 +109,46 @@ class OpenAlex:
             return Page(records, int(body["meta"]["count"]), cursor)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(
-                f"The reply was not a page of OpenAlex works; check the network, and {_AGAIN}."
+                f"The reply was not a page of OpenAlex works; check the network, and {_RESUME}."
             ) from None
 
-    def _refuse_if_lasting(self, reply: httpx2.Response) -> None:
-        """429 is either the day's allowance or too many requests a second; 403 is the latter."""
-        status = reply.status_code
-        if status == 429 and (
-            _seconds(reply, "X-RateLimit-Remaining") == 0
-            or (_seconds(reply, "Retry-After") or 0) > _LONGEST_WAIT
-        ):
-            more = "" if self.key else f" (for a larger one, {_GET_A_KEY})"
-            raise InputError(
-                f"Today's OpenAlex allowance is spent{more}; after midnight UTC, {_AGAIN}."
-            )
+    def _raise_if_permanent(self, reply: httpx2.Response) -> None:
+        """Tell refusals apart as OpenAlex's proxy sends them (ourresearch/openalex-api-proxy).
+
+        A 429 has three meanings. Too many requests a second and a spent day can both report that
+        nothing remains, and differ in Retry-After. A filter that needs a paid plan says so.
+        """
+        status, reason = reply.status_code, self._reason(reply)
         if status == 401:
             cause = "does not accept this key" if self.key else "needs a key for this"
-            raise InputError(f"OpenAlex {cause}; {_GET_A_KEY}.")
-        if status not in (403, 408, 429) and status < 500:
+            raise InputError(f"OpenAlex {cause} ({reason}); {_GET_A_KEY}, and {_RESUME}.")
+        if status == 403 or (status == 429 and reason.startswith("Plan upgrade required")):
             raise InputError(
-                f"OpenAlex refused the request with status {status} ({self._explanation(reply)}); "
+                f"OpenAlex does not allow this request ({reason}); change the filter or the key."
+            )
+        if status == 429:
+            wait = _header_number(reply, "Retry-After")
+            nothing_left = _header_number(reply, "X-RateLimit-Remaining") == 0
+            if (wait is None and nothing_left) or (wait or 0) > _LONGEST_WAIT:
+                more = "" if self.key else f" (for a larger one, {_GET_A_KEY})"
+                raise InputError(
+                    f"Today's OpenAlex allowance is spent{more}; after midnight UTC, {_RESUME}."
+                )
+        elif status != 408 and status < 500:
+            raise InputError(
+                f"OpenAlex refused the request with status {status} ({reason}); "
                 "check the filter, or start afresh with --replace."
             )
 
-    def _explanation(self, reply: httpx2.Response) -> str:
+    def _reason(self, reply: httpx2.Response) -> str:
+        """The reply's own explanation, without the key and fit for a terminal."""
         try:
-            message = str(reply.json()["message"])
-        except (ValueError, LookupError, TypeError):
-            return "no reason given"
+            body = reply.json()
+            message = ": ".join(str(body[name]) for name in ("error", "message") if name in body)
+        except (ValueError, TypeError):
+            message = ""
         if self.key:
             message = message.replace(self.key, "…").replace(quote_plus(self.key), "…")
-        return "".join(filter(str.isprintable, " ".join(message.split())))[:200]
+        return (
+            "".join(filter(str.isprintable, " ".join(message.split())))[:300] or "no reason given"
+        )

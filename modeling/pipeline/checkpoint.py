@@ -3,6 +3,7 @@
 import os
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,10 @@ _KEY = "checkpoint_of"
 
 
 class Checkpoint:
-    """Serves only the fit that `fit` names: other inputs or settings start afresh."""
+    """Serves only the fit that `fit` names: other inputs or settings start afresh.
+
+    Where it cannot be written, as for a user without a home, the fit goes on without it.
+    """
 
     def __init__(self, path: Path, fit: str) -> None:
         self._path, self._draft, self._fit = path, Path(f"{path}.draft"), fit
@@ -29,7 +33,7 @@ class Checkpoint:
                 if str(saved[_KEY]) != self._fit:
                     return None
                 state = {name: saved[name] for name in saved.files if name != _KEY}
-        except (FileNotFoundError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
             return None
         self.resumed = True
         return state
@@ -37,18 +41,20 @@ class Checkpoint:
     def save(self, state: dict[str, NDArray[Any]]) -> None:
         if (start := time.monotonic()) < self._due:
             return
-        self._path.parent.mkdir(parents=True, exist_ok=True)
         arrays: dict[str, Any] = {**state, _KEY: self._fit}
         try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._draft.open("wb") as file:
                 np.savez(file, **arrays)
                 file.flush()
                 os.fsync(file.fileno())
             self._draft.replace(self._path)
-        finally:
-            self._draft.unlink(missing_ok=True)
+        except OSError:
+            with suppress(OSError):
+                self._draft.unlink()
         self._due = start + max(INTERVAL, 20 * (time.monotonic() - start))
 
     def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
-        self._draft.unlink(missing_ok=True)
+        for path in (self._path, self._draft):
+            with suppress(OSError):
+                path.unlink()

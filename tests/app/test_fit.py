@@ -82,9 +82,11 @@ def test_the_released_versions_evaluation_is_shown_without_its_claims(tmp_path):
         fit = snapshot.archive.fit
     store_report(db, "evaluation", RELEASED_EVALUATION, fit=fit)
     assert "does not show that the dynamic model predicts better" in section(Site(db), "forecast")
+    assert "recounted" not in Site(db).ok("/fit", download="forecast.csv").text
 
     run("evaluate", "--db", db, "--period", 5, "--seeds", 0)
     site = Site(db)
+    assert "LDA, recounted" in site.ok("/fit", download="forecast.csv").text
     topics = site.json("/api/fit")["topics"]
     assert [(t["stability"], t["verdict"]) for t in topics][2] == (0.61, None)
     assert "an earlier version’s measure" in section(site, "quality")

@@ -2,22 +2,29 @@
 
 import multiprocessing
 import os
-import resource
 import signal
+import sys
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.pipeline import Settings, build_archive, checkpoint
 
-_context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(["chronotopic.modeling.pipeline"])
+if sys.platform == "win32":
+    _context = multiprocessing.get_context("spawn")
+    KILL_SIGNAL = KILLED = signal.SIGTERM  # Any signal ends a process at once, as its exit code.
+else:
+    _context = multiprocessing.get_context("forkserver")
+    _context.set_forkserver_preload(["chronotopic.modeling.pipeline"])
+    KILL_SIGNAL, KILLED = signal.SIGKILL, -signal.SIGKILL
 
 
 def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), KILL_SIGNAL)
 
 
 def fill_disk():
-    """From now on, no file can grow past 100 KB."""
+    """From now on, no file can grow past 100 KB. Windows has no such limit."""
+    import resource
+
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
 

@@ -1,4 +1,4 @@
-"""A local server that behaves as OpenAlex's documentation says its list of works does."""
+"""A local server that behaves as OpenAlex's list of works does, by its docs and its proxy."""
 
 import json
 import threading
@@ -31,10 +31,14 @@ class Handler(BaseHTTPRequestHandler):
         server.queries.append(query)
         if server.faults and (fault := server.faults.pop(0)):
             return None if fault == "hang up" else self.reply(*fault)
-        if query.get("api_key") != KEY:
-            return self.reply(401, {"error": "Authentication required"})
+        if "api_key" not in query and query["cursor"] != "*":
+            return self.reply(401, {"error": "API key required for cursor paging"})
+        if query.get("api_key", KEY) != KEY:
+            return self.reply(401, {"error": "Invalid or missing API key"})
+        if "from_updated_date" in query["filter"]:
+            return self.reply(429, {"error": "Plan upgrade required", "message": "Not this filter"})
         if server.allowance == 0:
-            return self.reply(429, {"error": "Rate limit exceeded"})
+            return self.reply(429, {"error": "Rate limit exceeded"}, {"Retry-After": 43200})
         if (
             not query["filter"].startswith("primary_location.source.issn:")
             or int(query["per_page"]) > 100

@@ -48,7 +48,8 @@ class Cluster:
 
 @contextmanager
 def running_cluster(programs):
-    user = "postgres" if os.geteuid() == 0 else None  # The server refuses to run as root.
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    user = "postgres" if as_root else None  # The server refuses to run as root.
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
 

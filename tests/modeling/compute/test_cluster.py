@@ -57,7 +57,7 @@ def test_a_killed_worker_changes_nothing(client, local):
 
     def kill(stage, done, total):
         if stage.startswith("Following") and victims:
-            os.kill(victims.pop(), signal.SIGKILL)
+            os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
     fit_on(client, local, kill)
     assert not victims

@@ -77,10 +77,28 @@ def test_it_resumes_after_an_interruption(harvest, server, output):
 
 
 def test_passing_faults_are_waited_out(harvest, server, output):
-    server.faults = [None, (500, {}), (403, {}), "hang up", (429, {}, {"Retry-After": 5})]
+    too_fast = 429, {"error": "Rate limit exceeded"}, {"Retry-After": 1, "X-RateLimit-Remaining": 0}
+    server.faults = [None, (500, {}), (429, {}), "hang up", too_fast]
     harvest()
-    assert harvest.waits == [1, 2, 4, 5]
+    assert harvest.waits == [1, 2, 4, 1]
     assert ids(output) == IDS
+
+
+def test_permanent_refusals_are_not_retried_and_give_their_reason(harvest, server):
+    with pytest.raises(InputError, match="Plan upgrade required: Not this filter"):
+        harvest(SCIENCE + ",from_updated_date:2020-01-01")
+    server.faults = [(403, {"error": "Forbidden", "message": f"{KEY} is blocked"})]
+    with pytest.raises(InputError, match="Forbidden: … is blocked"):
+        harvest()
+    assert (len(server.queries), harvest.waits) == (2, [])
+
+
+def test_a_download_begun_without_a_key_resumes_with_one(harvest, server, output):
+    with pytest.raises(InputError, match="API key required for cursor paging"):
+        harvest(key=None)
+    harvest()
+    assert ids(output) == IDS
+    assert [query["cursor"] for query in server.queries].count("*") == 1
 
 
 @pytest.mark.parametrize(
@@ -88,9 +106,9 @@ def test_passing_faults_are_waited_out(harvest, server, output):
     [
         ({"key": None}, [], "needs a key"),
         ({"key": "wrong"}, [], "does not accept this key"),
-        ({"works": "colour:red"}, [], r"status 400 \(Unknown field"),
+        ({"works": "colour:red"}, [], r"status 400 \(Invalid filter: Unknown field"),
         ({"works": works_filter(["0028-0836"], [])}, [], "has no works"),
-        ({}, [(503, {})] * 6, "keeps answering with status 503"),
+        ({}, [(503, {"error": "Paused"})] * 6, r"keeps answering with status 503 \(Paused"),
         ({}, [(200, "Sign in to the network")], "not a page of OpenAlex works"),
     ],
 )

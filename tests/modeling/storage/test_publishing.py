@@ -1,5 +1,4 @@
 import os
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 from archives import build_records, contents, journal, rows, toy, write_records
-from interruptions import fill_disk, interrupted_build, kill
+from interruptions import KILLED, fill_disk, interrupted_build, kill
 from postgres import PASSWORD, free_port
 
 from chronotopic.modeling.errors import InputError
@@ -118,7 +117,7 @@ def test_readers_see_one_whole_archive_or_the_other(new_db):
 @pytest.mark.parametrize("stage", ["Ranking words", "Publishing"])
 def test_a_killed_build_leaves_the_archive_whole(new_db, articles, tmp_path, stage):
     before = labelled(new_db)
-    assert interrupted_build(articles, new_db, stage, kill) == (-signal.SIGKILL, None)
+    assert interrupted_build(articles, new_db, stage, kill) == (KILLED, None)
     assert contents(new_db) == before
     assert build_records(toy(), new_db, replace=True).labels_kept == 1
     assert {path.name for path in tmp_path.iterdir()} <= {
@@ -129,7 +128,8 @@ def test_a_killed_build_leaves_the_archive_whole(new_db, articles, tmp_path, sta
 def test_a_killed_fit_resumes_to_the_same_result(tmp_path, articles):
     resumed, straight = tmp_path / "resumed.db", tmp_path / "straight.db"
     assert (
-        interrupted_build(articles, resumed, "Following topics through time", kill, calls=3)[0] < 0
+        interrupted_build(articles, resumed, "Following topics through time", kill, calls=3)[0]
+        == KILLED
     )
     assert not resumed.exists()
     assert build_archive([articles], resumed, Settings(topics=3)).resumed
@@ -138,6 +138,7 @@ def test_a_killed_fit_resumes_to_the_same_result(tmp_path, articles):
 
 
 def test_a_full_disk_leaves_the_archive_whole(tmp_path, articles):
+    pytest.importorskip("resource")
     db = tmp_path / "archive.db"
     before = labelled(db)
     _, sentence = interrupted_build(articles, db, "Indexing for search", fill_disk)
