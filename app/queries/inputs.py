@@ -1,13 +1,13 @@
 """The public account of what went into an archive: counts and reasons, and no excluded record."""
 
 from collections import Counter
+from typing import Any
 
 from sqlalchemy import Column, func, select
 
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.privacy import public_reason
-from chronotopic.modeling.storage.reports import Source
 
 _left_out = tables.left_out.c
 
@@ -30,7 +30,7 @@ def unmodelled_reasons(s: Snapshot) -> Counter[str]:
     return _reasons(s, tables.documents.c.unmodelled)
 
 
-def public_sources(s: Snapshot) -> list[Source]:
+def public_sources(s: Snapshot) -> list[dict[str, Any]]:
     """The input files. Those whose names could tell of an excluded record are not named.
 
     That is a file of which nothing was kept, and a file of a single article, which may have been
@@ -39,7 +39,7 @@ def public_sources(s: Snapshot) -> list[Source]:
     query = select(_left_out.file, func.count()).where(~_left_out.reason.startswith("merged"))
     excluded = dict(s.connection.execute(query.group_by(_left_out.file)).all())
 
-    def is_private(source: Source) -> bool:
+    def is_private(source: dict[str, Any]) -> bool:
         records = source["records"]
         return bool(excluded) and 0 < records <= max(excluded.get(source["name"], 0), 1)
 

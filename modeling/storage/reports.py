@@ -3,21 +3,19 @@
 `analyzer` is the text analyzer's own JSON. `fit` and `analyzer` are in every archive.
 """
 
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
-
-class Source(TypedDict):
-    name: str
-    format: str
-    sha256: str
-    records: int
-    columns: dict[str, str]
+if TYPE_CHECKING:  # The site imports this module, and must not load the readers.
+    from chronotopic.modeling.readers.corpus.corpus import Source
 
 
 class Fit(TypedDict):
-    """`fit`: what went in, and how the fit went."""
+    """`fit`: what went in, and how the fit went.
 
-    sources: list[Source]
+    As stored, `notes` has only the public ones, on counting. The rest are under `reading_notes`.
+    """
+
+    sources: "list[Source]"
     settings: dict[str, Any]
     notes: list[str]
     records: int
