@@ -7,14 +7,14 @@ signatures are compared by the Bhattacharyya coefficient, Σ √(a b), which run
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
 Signature = Mapping[str, float]
-Distributions = NDArray[Any] | csr_array
+Distributions: TypeAlias = NDArray[Any] | csr_array
 """(topics, words): each topic's probabilities."""
 
 SIGNATURE_WORDS = 200  # About 4 kB, and the words that tell a topic from the others.
@@ -28,7 +28,7 @@ _NEARLY_BEST = 0.8  # The parts of a topic that has split score within this fact
 
 def signatures(words: Sequence[str], topics: Distributions) -> list[dict[str, float]]:
     """The signature of each topic."""
-    totals = np.asarray(topics.sum(axis=0), float) + 1e-30
+    totals = np.asarray(topics.sum(axis=0), np.float64) + 1e-30
     found = []
     for k in range(topics.shape[0]):
         row: Any = topics[[k]]

@@ -48,6 +48,6 @@ def public_title(archive: Row[Any], title: str, opening: str | None) -> str:
 
 def public_reason(reason: str) -> str:
     """Why a record was left out, without the cell that it quotes or the file that it names."""
-    if "--where" in reason:
+    if reason.startswith("it does not meet --where"):  # The condition is a public setting.
         return reason
     return re.sub(r"^(merged\b.*?) in .*", r"\1", _QUOTED.sub("", reason), flags=re.DOTALL)
