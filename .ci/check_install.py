@@ -1,4 +1,7 @@
-"""Use an installed Chronotopic as a newcomer would, in an empty folder: demo, build and serve."""
+"""Use an installed Chronotopic as a newcomer would, in an empty folder.
+
+check_install.py demo | build ...
+"""
 
 import json
 import os
@@ -10,17 +13,22 @@ import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from urllib.error import URLError
 from urllib.parse import urljoin
 from urllib.request import ProxyHandler, build_opener
 
-COMMAND = Path(sys.executable).with_name("chronotopic")
+COMMAND = Path(sysconfig.get_path("scripts"), "chronotopic")
+
+
+def run(*arguments: str) -> str:
+    return subprocess.check_output([COMMAND, *arguments], encoding="utf-8")
 
 
 @contextmanager
 def serving(*arguments: str) -> Iterator[Callable[[str], str]]:
+    """Run a command that serves the site, and give a function that fetches its pages."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
@@ -50,10 +58,8 @@ def serving(*arguments: str) -> Iterator[Callable[[str], str]]:
         server.wait()
 
 
-def main() -> None:
-    for name in ("app", "cli", "migrations", "modeling", "static", "templates"):
-        assert not Path(sysconfig.get_path("purelib"), name).exists(), f"{name} is at the top level"
-
+def check_demo() -> None:
+    """The first run fits the archive, and the second finds it in the cache."""
     with serving("demo") as get:
         assert json.loads(get("/api/archive"))["documents"] > 5000
         assert "American Presidency Project" in get("/")
@@ -61,18 +67,33 @@ def main() -> None:
     with serving("demo") as get:
         assert "<svg" in get("/topics/0")
 
-    subjects = ["cell gene protein enzyme", "star planet comet orbit"]
+
+def check_build() -> None:
+    """Build a small archive, and evaluate, rebuild and export it under its running site."""
+    subjects = ["cell gene protein enzyme", "star planet comet orbit β-rays"]
     rows = [f"a{n},No. {n},{1880 + n % 3},{subjects[n % 2]}" for n in range(24)]
-    Path("articles.csv").write_text("\n".join(["id,title,year,text", *rows]))
-    subprocess.run([COMMAND, "build", "articles.csv", "--topics", "2"], check=True)
+    Path("β.csv").write_text("\n".join(["id,title,year,text", *rows]), encoding="utf-8")
+    assert "β.csv" in run("inspect", "β.csv")
+    run("build", "β.csv", "--topics", "2")
     with serving("serve") as get:
         assert json.loads(get("/api/archive"))["documents"] == 24
+        assert json.loads(get("/api/documents?q=comet"))["total"] == 12
         assert "No. 7" in get("/documents/a7")
+        assert json.loads(get("/api/infer?text=comet+orbit+star"))["topics"]
+        run("evaluate", "--seeds", "1")
+        assert json.loads(get("/api/fit"))["forecast"]
+        run("build", "β.csv", "--topics", "2", "--title", "Rebuilt", "--replace")
+        assert json.loads(get("/api/archive"))["title"] == "Rebuilt"
+        run("export", "--site", "copy")
+        assert "Rebuilt" in Path("copy/index.html").read_text(encoding="utf-8")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    for name in ("app", "cli", "migrations", "modeling", "static", "templates"):
+        assert not Path(sysconfig.get_path("purelib"), name).exists(), f"{name} is at the top level"
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
         os.environ["XDG_CACHE_HOME"] = folder
         os.environ.pop("CHRONOTOPIC_DB", None)
-        main()
+        for name in sys.argv[1:]:
+            {"demo": check_demo, "build": check_build}[name]()
+            print(f"{name}: passed on {sys.platform}", flush=True)
