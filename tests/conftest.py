@@ -32,6 +32,16 @@ def chromium_path():
 
 
 @pytest.fixture(scope="session")
+def firefox_path():
+    return _require(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
+
+
+@pytest.fixture(scope="session")
+def bibtex_path():
+    return _require(shutil.which("bibtex"), "BibTeX")
+
+
+@pytest.fixture(scope="session")
 def cluster():
     with running_cluster(_require(find_programs(), "PostgreSQL")) as running:
         yield running

@@ -52,7 +52,7 @@ class Figure:
         )
 
     def standalone(self, subject: str, source: str) -> str:
-        """An SVG file that needs no stylesheet, with its title and subject above and source below."""
+        """An SVG file that needs no stylesheet, with a title, a subject and a source."""
         marks = re.sub(r"<a [^>]*>", "<g>", self.marks).replace("</a>", "</g>")
         topics = sorted({int(k) for k in re.findall(r'class="t(\d+)', marks)})
         style = files("chronotopic.static").joinpath("chart.css").read_text("utf-8")

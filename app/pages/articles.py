@@ -123,7 +123,7 @@ def _placed(context: Context, new: PastedText) -> Response:
         page.figures["topics"] = mix(context, found.topics)
     if found and found.counterparts:
         page.figures["eras"] = Drawing(context).counterparts(
-            found.counterparts, found.year, "your text"
+            found.counterparts, found.year if found.dated else None, "your text"
         )
     if found and found.dating:
         page.figures["dating"] = Drawing(context).dating(found)

@@ -296,7 +296,7 @@ class Drawing:
         ]
         columns = ["title", "date", "distance", "id", "era"]
         figure = series.timeline("The nearest article from each era", self._axis, dots, columns)
-        return marked(figure, self._axis, time or 0, name)
+        return figure if time is None else marked(figure, self._axis, time, name)
 
     def dating(self, placed: Placement) -> Figure:
         opens = self._opener()
@@ -313,6 +313,8 @@ class Drawing:
             from_zero=False,
             height=170,
         )
+        if not placed.year_range:
+            return figure
         return marked(figure, self._axis, placed.year or 0, placed.period or "")
 
     def forecast(self, scores: Sequence[Forecast]) -> Figure:

@@ -1,6 +1,7 @@
 """A new text placed among the archive's topics and articles, from the database alone."""
 
 from collections import Counter
+from datetime import date
 
 import numpy as np
 from pydantic import Field
@@ -16,11 +17,16 @@ from chronotopic.app.queries.similar import (
 )
 from chronotopic.app.queries.topics import Floats, TopicPart, parts
 from chronotopic.app.queries.vocabulary import analyzer, probabilities, vocabulary
+from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.similarity import root_proportions
 from chronotopic.modeling.storage.database import Snapshot
 
 MAX_TEXT = 500_000
-_DATING_WORDS, _DATING_ROUNDS = 1_000, 2
+_DATING_WORDS = 1_000  # The text's commonest words; each costs a read of all its curves.
+_DATING_ROUNDS = 2  # The second refits the mix of topics in the period that the first found.
+# A text's words are far from independent, so n of them count as n ** 0.55. Chosen on held-out
+# articles, as the largest power tried whose ranges held about nine true years in ten.
+_EVIDENCE_POWER = 0.55
 _NO_KNOWN_WORD = "none of its words is in the model's vocabulary"
 
 
@@ -40,6 +46,11 @@ class Dating(Schema):
     """Of the text's words under the period's topics, per word."""
 
 
+class YearRange(Schema):
+    first: int
+    last: int
+
+
 class Placement(Schema):
     modelled: bool
     unmodelled: str | None
@@ -48,7 +59,9 @@ class Placement(Schema):
     """How many of its words the model knows."""
     year: float | None
     estimated: bool = False
-    """Whether `year` was estimated."""
+    """Whether `year` was estimated. It is then the best-fitting year, however slight its lead."""
+    year_range: YearRange | None = None
+    """When it was probably written. Null if `year` was given, or if its words cannot tell."""
     period: str | None = None
     dating: list[Dating] = Field(default=[])
     """The evidence for an estimated year."""
@@ -59,6 +72,11 @@ class Placement(Schema):
     topics: list[TopicPart] = Field(default=[])
     similar: list[Neighbour] = Field(default=[])
     counterparts: list[Counterpart] = Field(default=[])
+
+    @property
+    def dated(self) -> bool:
+        """Whether its year is known well enough to show."""
+        return self.year is not None and bool(self.year_range or not self.estimated)
 
 
 def _posterior(topics: Floats, counts: Floats, s: Snapshot) -> Floats:
@@ -83,17 +101,40 @@ def _dating(s: Snapshot, words: list[int], counts: Floats) -> tuple[int, Floats]
     return best, scores
 
 
+def _year_range(s: Snapshot, scores: Floats, best: int, tokens: float) -> YearRange | None:
+    """The central 95% of a tempered posterior over periods, unless that is most of the archive."""
+    fine = periods(s)
+    weights = np.exp(tokens**_EVIDENCE_POWER * (scores - scores.max()))
+    mass = np.cumsum(weights * [period.modelled > 0 for period in fine])
+    low, high = np.searchsorted(mass, [0.025 * mass[-1], 0.975 * mass[-1]]).tolist()
+    start, end = fine[min(low, best)].start, fine[max(high, best)].end
+    if end - start > (fine[-1].end - fine[0].start) / 2:
+        return None
+    return YearRange(first=np.floor(start), last=np.ceil(end) - 1)
+
+
+def _check_year(s: Snapshot, year: float) -> None:
+    """Years outside the archive are allowed, and take the topics of its nearest period."""
+    fine = periods(s)
+    first, last = int(min(1, fine[0].start)), int(max(date.today().year + 1, fine[-1].end))
+    if not first <= year < last + 1:
+        raise InputError(f"Give a year from {first} to {last}, or none to have it estimated.")
+
+
 def place(s: Snapshot, new: NewText) -> Placement:
     ids, fine = vocabulary(s), periods(s)
     counted = Counter(analyzer(s).terms(new.text)).most_common()
     year = new.year if fine else None
+    if year is not None:
+        _check_year(s, year)
     if not counted:
         return Placement(modelled=False, unmodelled=_NO_KNOWN_WORD, tokens=0, year=year)
     words, counts = [ids[word] for word, _ in counted], np.array([n for _, n in counted], float)
-    dating = []
+    dating, year_range = [], None
     if fine and year is None:
         best, scores = _dating(s, words, counts)
         year = fine[best].start
+        year_range = _year_range(s, scores, best, counts[:_DATING_WORDS].sum())
         dating = [
             Dating(period=p.label, year=p.start, log_likelihood=score)
             for p, score in zip(fine, scores, strict=True)
@@ -108,6 +149,7 @@ def place(s: Snapshot, new: NewText) -> Placement:
         tokens=counts.sum(),
         year=year,
         estimated=bool(dating),
+        year_range=year_range,
         period=fine[slice_id].label if fine else None,
         dating=dating,
         dirichlet=gamma.tolist(),

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import contextmanager
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,7 +11,10 @@ from playwright.sync_api import expect, sync_playwright
 from sites import running_server
 
 from chronotopic.app.assets import assets
+from chronotopic.app.charts.figure import Axis
 from chronotopic.app.charts.network import Node, network
+from chronotopic.app.charts.series import Point, Series, curves
+from chronotopic.app.charts.stack import stack
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
 PAGES = [
@@ -108,10 +112,19 @@ def test_the_keyboard_moves_the_year_in_place(reader):
         expect(page.locator("footer")).to_contain_text("year=1783")
 
 
+def test_a_failed_change_of_year_says_so_and_puts_the_menu_back(reader):
+    with reader() as page:
+        page.goto("/topics/0?year=1781")
+        page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
+        page.get_by_label("Year", exact=True).select_option("1795")
+        expect(page.get_by_role("alert")).to_contain_text("did not answer")
+        expect(page.get_by_label("Year", exact=True)).to_have_value("1781")
+
+
 def test_a_pasted_text_is_placed_and_its_marks_can_be_switched_off(reader):
     with reader(java_script_enabled=False) as page:
         page.goto("/place")
-        page.get_by_label("The text").fill("Oxygen, oxygen and an acid salt.")
+        page.get_by_label("The text").fill("Oxygen, oxygen and an acid salt. " * 40)
         page.get_by_role("button", name="Place it").click(timeout=120_000)
         expect(page.locator(".finding")).to_contain_text(re.compile(r"like that of 179\d"))
         page.get_by_role("checkbox").first.uncheck()
@@ -142,6 +155,77 @@ def test_the_map_zooms_pans_and_opens_a_topic(reader):
         assert view() == whole
         page.locator(".node[data-topic='2'] circle").click()
         expect(page).to_have_url(re.compile("/topics/2$"))
+
+
+def show(page, figure):
+    """A page that holds one figure, and on which a click only notes its link."""
+    style = "".join(assets()[name].decode() for name in ("base.css", "chart.css", "parts.css"))
+    canvas = f'<figure class="{figure.kind}"><div class="canvas">{figure.inline()}</div></figure>'
+    page.set_content(f"<style>{style}</style><main>{canvas}</main>")
+    page.evaluate(
+        """() => { window.opened = []; addEventListener("click", (event) => {
+            event.preventDefault();
+            opened.push(event.target.closest("a")?.getAttribute("href") ?? null);
+        }); }"""
+    )
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_click_on_a_curve_opens_that_word_and_year(browser, width):
+    rng = np.random.default_rng(0)
+    values = np.arange(1, 5)[:, None] + rng.uniform(-0.4, 0.4, (4, 205))
+    lines = [
+        Series(
+            f"w{n}", f"s{n}", [Point("", t, t + 1, y, href=f"{n}/{t}") for t, y in enumerate(row)]
+        )
+        for n, row in enumerate(values)
+    ]
+    with browser.new_page(viewport={"width": width, "height": 740}) as page:
+        show(page, curves("Words", Axis(0, 205, []), lines, ["word", "year", "value"]))
+        drawn = page.locator("path.line").evaluate_all(
+            """paths => paths.map(path => path.getAttribute("d").slice(1).split(" ").map(xy => {
+                const at = new DOMPoint(...xy.split(",")).matrixTransform(path.getScreenCTM());
+                return [at.x, at.y];
+            }))"""
+        )
+        chosen = [(t % 4, t) for t in range(0, 205, 5)]
+        for n, t in chosen:
+            page.mouse.click(*drawn[n][t])
+        assert page.evaluate("opened") == [f"{n}/{t}" for n, t in chosen]
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_click_on_a_band_opens_the_topic_drawn_there(browser, width):
+    rng = np.random.default_rng(0)
+    starts = [1665, *range(1670, 1871, 10)]
+    bands = [
+        Series(
+            f"topic {k}",
+            f"t{k}",
+            [
+                Point("", *era, y, href=f"t{k}")
+                for era, y in zip(pairwise(starts), row, strict=True)
+            ],
+            f"t{k}",
+        )
+        for k, row in enumerate(rng.dirichlet(np.ones(20), 21).T)
+    ]
+    with browser.new_page(viewport={"width": width, "height": 740}) as page:
+        show(page, stack("Topics", Axis(1665, 1870, []), bands, ["name", "era", "share"], 600))
+        box = page.locator("svg.wide").bounding_box()
+        low = np.ceil([box["x"] + 2, box["y"] + 12])
+        places = rng.integers(
+            low, np.add(low, [min(box["width"] - 9, width - 100), 550]), (60, 2)
+        ).tolist()
+        drawn = page.locator("path.area").evaluate_all(
+            """(bands, places) => places.map(place => bands.find(band => band.isPointInFill(
+                new DOMPoint(...place).matrixTransform(band.getScreenCTM().inverse())
+            )).classList[0])""",
+            places,
+        )
+        for place in places:
+            page.mouse.click(*place)
+        assert page.evaluate("opened") == drawn
 
 
 def test_a_hundred_labels_do_not_overlap_as_drawn(browser):

@@ -46,6 +46,24 @@ def test_the_year_is_estimated_from_the_words(site):
     assert {a["venue"] for a in late["similar"] + late["counterparts"]} == {"Annals of Chemistry"}
 
 
+def test_a_year_is_claimed_only_with_a_range(sqlite_site):
+    text = "acid salt alkali oxygen oxygen oxygen " * 40
+    assert 1790 < place(sqlite_site, text=text)["year_range"]["first"] <= 1799
+    assert place(sqlite_site, text="hello star")["year_range"] is None
+    finding = sqlite_site.page("/place", text="hello star").cssselect(".finding")[0].text
+    assert finding.startswith("The model cannot tell")
+
+
+@pytest.mark.parametrize("year", ["3000", "-5", "soon"])
+def test_an_impossible_year_is_refused_and_the_text_is_kept(sqlite_site, year):
+    form = {"text": "a comet near a star", "year": year}
+    assert sqlite_site.post("/api/infer", json=form).status_code == 422
+    for reply in sqlite_site.post("/place", data=form), sqlite_site.get("/place", params=form):
+        assert reply.status_code == 422
+        assert 'class="problem"' in reply.text
+        assert ">a comet near a star</textarea>" in reply.text
+
+
 def test_neighbours_can_be_asked_of_one_era(site):
     found = place(site, text=TEXT, year=1780, year_from=1797, limit=3)
     assert [a["year"] >= 1797 for a in found["similar"]] == [True] * 3
