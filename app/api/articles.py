@@ -35,7 +35,7 @@ def list_similar(
 def get_marks(
     context: RequestContext, id: Text, choice: Annotated[document.PartChoice, Query()]
 ) -> document.Passage:
-    """An article's text with its telling words marked by topic."""
+    """An article's text with its characteristic words marked by topic."""
     article = document.document(context.snapshot, id, context.withhold)
     return document.passage(context.snapshot, article, choice.part)
 

@@ -27,7 +27,7 @@ from chronotopic.app.text import counted, number
 
 Opener = Callable[[Period], str | None]
 
-_BANDS = 30
+_BANDS = 30  # More would be too thin to label; the rest share one grey band.
 _TICKS = 11
 _FORECASTERS = [
     ("lda_last", "LDA, last period", "s3"),
@@ -85,7 +85,7 @@ class Drawing:
             return self._static_list
         if filters.keys() & Years.model_fields.keys():
             return lambda period: self._links("documents", **_narrowed(filters, period))
-        # A chart has hundreds of links, which differ only in their ends.
+        # A chart has hundreds of links, so their common start is built once.
         start = f"{self._links('documents', **filters)}{'&' if filters else '?'}"
         return lambda period: start + _bounds_query(period.start, period.end)
 

@@ -62,7 +62,7 @@ def proportions(s: Snapshot) -> Floats:
     """Posterior mean proportions, (articles, topics); a row of zeros if not modelled."""
 
     def compute() -> Floats:
-        # Most readers of this take one topic's column.
+        # Stored by column, since most callers take one topic.
         return np.asfortranarray(mean_proportions(s.array("dirichlet")))
 
     return s.cached("proportions", compute)
@@ -81,7 +81,7 @@ def mean_mix(s: Snapshot, numbers: Numbers) -> Floats | None:
 
 def largest(scores: Floats, count: int) -> Numbers:
     """Where the highest positive scores are, best first. Ties go to the earlier, so pages join."""
-    # The best of a sample sets a bar that few others pass, which spares sorting the rest.
+    # A threshold taken from a sample leaves few scores to sort.
     sample = scores[:: max(len(scores) // (200 * count), 1)]
     bar = np.sort(sample)[-count] if count < len(sample) else 0
     kept = np.flatnonzero(scores >= bar if bar > 0 else scores > 0)

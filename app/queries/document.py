@@ -153,9 +153,9 @@ def _cut(text: str, place: int) -> int:
 def marked(
     s: Snapshot, text: str, mix: Floats, slice_id: int, topics: list[TopicPart], part: int = 1
 ) -> Passage:
-    """One part of a text, with each telling word given to the topic that most likely drew it.
+    """One part of a text, with each characteristic word given to the topic that most likely drew it.
 
-    A word is telling if that topic is more likely than all others together, and uses the word
+    A word is characteristic if that topic is more likely than all others together, and uses the word
     several times as much as topics do on average.
     """
     count = max(round(len(text) / _PART_LENGTH), 1)
@@ -171,10 +171,10 @@ def marked(
         likely = probabilities(s, [ids[word] for word in words], slice_id)[:, 0]
         joint = likely * mix
         best, rows = joint.argmax(axis=1), np.arange(len(words))
-        telling = joint[rows, best] > joint.sum(axis=1) / 2
-        telling &= likely[rows, best] >= likely.mean(axis=1) * min(_LEAST_LIFT, len(mix) / 2)
+        characteristic = joint[rows, best] > joint.sum(axis=1) / 2
+        characteristic &= likely[rows, best] >= likely.mean(axis=1) * min(_LEAST_LIFT, len(mix) / 2)
         keyed = {topic.id for topic in topics[:MARKED_TOPICS]}
-        found = zip(words, best.tolist(), telling.tolist(), strict=True)
+        found = zip(words, best.tolist(), characteristic.tolist(), strict=True)
         chosen = {word: k for word, k, tells in found if tells and k in keyed}
     marks = [Mark(start=a, end=b, topic=chosen[term]) for a, b, term in spans if term in chosen]
     return Passage(text=text, marks=marks, part=part, parts=count)

@@ -14,7 +14,7 @@ from chronotopic.modeling.storage.database import Snapshot
 TIME_DIGITS = 5
 """Decimal years in addresses are rounded to this many places, which is five minutes."""
 _ROUNDING = 10**-TIME_DIGITS
-_ERAS, _CHART_BINS = 22, 45
+_ERAS, _CHART_BINS = 22, 45  # Two centuries then fall into decades, and into five-year bins.
 
 
 class Period(Schema):

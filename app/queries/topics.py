@@ -16,8 +16,8 @@ Ranking = Literal["probability", "distinctiveness"]
 Floats = NDArray[np.floating[Any]]
 
 _WORDS = 10
-_LEAST_PART = 0.02
-_THIN = 10  # The articles at which a period is half believed.
+_LEAST_PART = 0.02  # A smaller proportion is too slight to list among an article's topics.
+_PRIOR_ARTICLES = 10  # A period of n articles has the weight n / (n + 10) in a peak.
 _SHOWN = select(tables.topics).where(~tables.topics.c.hidden).order_by(tables.topics.c.id)
 _TOP_WORDS = (
     select(tables.top_words.c.word, tables.top_words.c.probability)
@@ -113,7 +113,9 @@ def peak(values: Floats, bins: list[Period]) -> str:
     """The bin of highest value, with each pulled towards the usual one if it has few articles."""
     articles = np.array([period.modelled for period in bins])
     values = np.nan_to_num(values)
-    excess = (values - np.average(values, weights=articles)) * articles / (articles + _THIN)
+    excess = (
+        (values - np.average(values, weights=articles)) * articles / (articles + _PRIOR_ARTICLES)
+    )
     return bins[int(np.where(articles > 0, excess, -np.inf).argmax())].label
 
 

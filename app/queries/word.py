@@ -21,7 +21,7 @@ from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.packing import unpack_counts
 from chronotopic.modeling.storage.uses import by_slice, is_lower_bound, uses_of
 
-_TOPICS, _LEAST_SHARE = 8, 0.02
+_TOPICS, _LEAST_SHARE = 8, 0.02  # More or thinner bands could not be labelled.
 _COUNTS = select(tables.words.c.documents, tables.words.c.counts).filter_by(id=bindparam("word"))
 
 

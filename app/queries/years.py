@@ -50,8 +50,8 @@ def _topics(s: Snapshot, numbers: Numbers) -> list[YearTopic]:
     mix = mean_mix(s, numbers)
     if mix is None:
         return []
-    midyear = int(s.array("slices")[numbers[len(numbers) // 2]])
-    leading = parts(s, mix, midyear, least=0.01)[:_TOPICS]
+    middle_slice = int(s.array("slices")[numbers[len(numbers) // 2]])
+    leading = parts(s, mix, middle_slice, least=0.01)[:_TOPICS]
     best = [numbers[proportions(s)[numbers, topic.id].argmax()] for topic in leading]
     return [
         YearTopic(**dict(topic), article=Article(**row))

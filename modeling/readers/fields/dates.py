@@ -9,11 +9,13 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from chronotopic.modeling.readers.fields.values import is_blank
+from chronotopic.modeling.slices import decimal_years
 
 _MONTH_NAMES = (
     "jan|ene|gen|jän",
@@ -46,6 +48,11 @@ _SHORT_YEAR = re.compile(r"((?:\d\d?[-/. ])?(?:(?:\d\d?|[^\W\d]{3,9})[-/. ])?)(\
 _ROMAN = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1}
 
 
+@lru_cache(maxsize=1 << 16)
+def _decimal_year(day: date) -> float:
+    return float(decimal_years(np.datetime64(day)))
+
+
 class When(NamedTuple):
     """A month or day of 0 is unknown. `fraction` is for a year given as a decimal."""
 
@@ -57,8 +64,7 @@ class When(NamedTuple):
     @property
     def time(self) -> float:
         """Its first moment, as a decimal year."""
-        days = date(self.year, self.month or 1, self.day or 1) - date(self.year, 1, 1)
-        return self.year + self.fraction + days.days / (365 + calendar.isleap(self.year))
+        return _decimal_year(date(self.year, self.month or 1, self.day or 1)) + self.fraction
 
     @property
     def text(self) -> str | None:
