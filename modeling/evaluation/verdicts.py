@@ -59,6 +59,6 @@ def forecast_finding(evaluation: Mapping[str, Any]) -> str:
     periods = f"{len(forecast)} period{'' if len(forecast) == 1 else 's'} of {span}"
     return (
         f"The dynamic model beats static topics recounted by period in {wins} of {periods}, "
-        f"{conclusion}. Beside LDA on all the past, its perplexity is a median "
+        f"{conclusion}. Compared with LDA on all the past, its perplexity is a median "
         f"{_change(forecast, 'dtm')}, and theirs {_change(forecast, 'lda_recounted')}."
     )
