@@ -153,9 +153,9 @@ def _cut(text: str, place: int) -> int:
 def marked(
     s: Snapshot, text: str, mix: Floats, slice_id: int, topics: list[TopicPart], part: int = 1
 ) -> Passage:
-    """One part of a text, with each characteristic word given to the topic that most likely drew it.
+    """One part of a text, with each characteristic word marked by its most likely topic.
 
-    A word is characteristic if that topic is more likely than all others together, and uses the word
+    A word is characteristic if that topic is likelier than all others together, and uses the word
     several times as much as topics do on average.
     """
     count = max(round(len(text) / _PART_LENGTH), 1)
