@@ -11,17 +11,22 @@ from chronotopic.app.queries.document import Passage
 from chronotopic.app.queries.topics import Topic
 
 
-def _linked(links: Links, kind: str, names: Iterable[str], between: str) -> str:
-    return between.join(f'<a href="{escape(links(kind, n) or "")}">{escape(n)}</a>' for n in names)
+def _linked(links: Links, kind: str, names: Iterable[tuple[str, str]], between: str) -> str:
+    """Each name is a pair of the text to show and the page to open."""
+    anchors = (
+        f'<a href="{escape(links(kind, to) or "")}">{escape(text)}</a>' for text, to in names
+    )
+    return between.join(anchors)
 
 
 def word_links(words: Iterable[str], links: Links) -> Markup:
-    return Markup(_linked(links, "words", words, ", "))
+    return Markup(_linked(links, "words", ((word, word) for word in words), ", "))
 
 
 def byline(article: Article, links: Links, most: int = 3) -> Markup:
     others = " and others" if article.authors[most:] else ""
-    return Markup(_linked(links, "authors", article.authors[:most], "; ") + others)
+    names = zip(article.authors[:most], article.people, strict=False)
+    return Markup(_linked(links, "authors", names, "; ") + others)
 
 
 def topic_link(topic: Topic, links: Links, year: float | None = None) -> Markup:

@@ -20,14 +20,14 @@ _FIT = "fit-"  # A spreadsheet would take a bare digest such as 12e345 for a num
 _HEADER = "topic", "label", "hidden", "words", "fit"
 
 
-def check_export_path(path: Path) -> None:
-    """Refuse to overwrite anything but an earlier export of labels."""
+def check_export_path(path: Path, columns: tuple[str, ...] = _HEADER, kind: str = "labels") -> None:
+    """Refuse to overwrite anything but an earlier export with these columns."""
     if not path.is_file():
         return
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         header = file.readline(200)
-    if header and tuple(re.findall(r"\w+", header.lower())) != _HEADER:
-        raise InputError(f"{path} exists and is no export of labels; give --export a new name.")
+    if header and tuple(re.findall(r"\w+", header.lower())) != columns:
+        raise InputError(f"{path} exists and is no export of {kind}; give --export a new name.")
 
 
 def write_labels(db: str, path: Path) -> None:

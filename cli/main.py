@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from chronotopic.cli import build, demo, evaluate, export, harvest, inspect, labels, migrate, serve
+from chronotopic.cli import (
+    authors,
+    build,
+    demo,
+    evaluate,
+    export,
+    harvest,
+    inspect,
+    labels,
+    migrate,
+    serve,
+)
 from chronotopic.modeling.errors import InputError
 
 app = typer.Typer(
@@ -41,6 +52,7 @@ app.command()(build.build)
 app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(labels.labels)
+app.command()(authors.authors)
 app.command()(export.export)
 app.command()(migrate.migrate)
 

@@ -33,15 +33,16 @@ def year(context: RequestContext, year: int, paging: Annotated[Paging, Query()])
 @router.get("/authors")
 def authors(context: RequestContext, wanted: Annotated[AuthorFilter, Query()]) -> Response:
     page = Page(context, "Authors", ("authors",), stated(wanted))
-    return page.respond("authors.html", found=list_authors(context.snapshot, wanted), wanted=wanted)
+    found, matching = list_authors(context.snapshot, wanted), context.snapshot.report("authors")
+    return page.respond("authors.html", found=found, wanted=wanted, matching=matching)
 
 
 @router.get("/authors/{name:name}")
 def author(context: RequestContext, name: Text, paging: Annotated[Paging, Query()]) -> Response:
     found = author_detail(context.snapshot, name, paging)
-    page = Page(context, name, ("authors", name), stated(paging), data=found)
+    page = Page(context, found.name, ("authors", found.name), stated(paging), data=found)
     if found.histogram:
-        page.figures["articles"] = Drawing(context).hits(found.histogram, {"author": name})
+        page.figures["articles"] = Drawing(context).hits(found.histogram, {"author": found.name})
     if found.topics:
         page.figures["topics"] = mix(context, found.topics)
     return page.respond("author.html", author=found, paging=paging)

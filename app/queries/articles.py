@@ -16,11 +16,12 @@ from chronotopic.modeling.storage.privacy import public_title
 
 Numbers = NDArray[np.intp]
 
-_BY_NUMBER = select(tables.documents).where(tables.documents.c.number.in_(bindparam("numbers")))
-_COLUMNS = [str(column.name) for column in tables.documents.c]
-_BY_ID = select(tables.documents).filter_by(id=bindparam("id"))
-_BY_FORMER_ID = (
-    select(tables.documents).join(tables.addresses).where(tables.addresses.c.id == bindparam("id"))
+_ARTICLES = select(tables.documents, tables.bylines.c.people).outerjoin(tables.bylines)
+_BY_NUMBER = _ARTICLES.where(tables.documents.c.number.in_(bindparam("numbers")))
+_COLUMNS = [str(column.name) for column in _ARTICLES.selected_columns]
+_BY_ID = _ARTICLES.where(tables.documents.c.id == bindparam("id"))
+_BY_FORMER_ID = _ARTICLES.join_from(tables.documents, tables.addresses).where(
+    tables.addresses.c.id == bindparam("id")
 )
 
 
@@ -32,6 +33,9 @@ class Article(Schema):
     time: float | None
     """Its date as a decimal year."""
     authors: list[str]
+    """As printed."""
+    people: list[str]
+    """For each of those, the name of the author's own page."""
     venue: str | None
     topic: Topic | None
     """Its largest topic; null if it was not modelled or that topic is hidden."""
@@ -48,7 +52,8 @@ def find_article(s: Snapshot, article_id: str) -> Row[Any]:
 def fields(s: Snapshot, row: Row[Any]) -> dict[str, Any]:
     """A row of `documents` as the fields of an `Article` and of the shapes that extend it."""
     title = public_title(s.archive, row.title, row.opening)
-    return dict(zip(_COLUMNS, row, strict=True), title=title, topic=shown_topics(s).get(row.topic))
+    topic, people = shown_topics(s).get(row.topic), row.people or row.authors
+    return dict(zip(_COLUMNS, row, strict=True), title=title, topic=topic, people=people)
 
 
 def fetch(s: Snapshot, numbers: Iterable[int]) -> list[dict[str, Any]]:

@@ -1,11 +1,14 @@
 """Authors, found by any part of a name, and what each wrote about."""
 
+import re
 from array import array
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import bindparam, select
+from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries.articles import Article, Numbers, fetch, mean_mix
 from chronotopic.app.queries.schemas import Limit, Listing, NotFoundError, Paging, Schema, Text
@@ -16,8 +19,30 @@ from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.terms import terms
 
 _BATCH = 5_000  # Both databases limit the values that one statement may bind.
-_ID = select(tables.authors.c.id).filter_by(name=bindparam("name"))
+_spellings, _links = tables.author_spellings, tables.author_links
+_AUTHOR = select(tables.authors).filter_by(name=bindparam("name"))
+_BEARERS = (
+    select(tables.authors)
+    .join(_spellings)
+    .where(_spellings.c.name == bindparam("name"))
+    .order_by(_spellings.c.documents.desc(), tables.authors.c.id)
+)
+_SPELLINGS = (
+    select(_spellings.c.name, _spellings.c.documents)
+    .filter_by(author=bindparam("id"))
+    .order_by(_spellings.c.documents.desc(), _spellings.c.name)
+)
+_SIMILAR = (
+    select(tables.authors)
+    .join(_links, _links.c.other == tables.authors.c.id)
+    .where(_links.c.author == bindparam("id"))
+    .order_by(tables.authors.c.documents.desc(), tables.authors.c.id)
+)
+_NAMESAKE_MARK = re.compile(r" \((?:from \d+)?(?:, )?\d*\)$")
 _BY_IDS = select(tables.authors).where(tables.authors.c.id.in_(bindparam("ids")))
+_SPELLINGS_BY_IDS = select(_spellings.c.author.label("id"), _spellings.c.name).where(
+    _spellings.c.author.in_(bindparam("ids"))
+)
 _WORKS = select(tables.authorships.c.document).where(
     tables.authorships.c.author.in_(bindparam("ids"))
 )
@@ -29,6 +54,10 @@ class Author(Schema):
 
 
 class AuthorDetail(Author):
+    spellings: list[Author]
+    """The ways the name is written in the sources, if there are others than `name`."""
+    similar: list[Author]
+    """Authors who were left apart, but may be the same person."""
     topics: list[TopicPart]
     histogram: list[Tally]
     articles: Listing[Article]
@@ -42,7 +71,7 @@ class AuthorFilter(Paging):
 
 @dataclass(frozen=True)
 class _Directory:
-    """Authors' ids, the most prolific first, and the words of their names as sorted hashes."""
+    """Authors' ids, the most prolific first, and their spellings' words as sorted hashes."""
 
     ids: Numbers
     hashes: NDArray[np.int64]
@@ -61,8 +90,11 @@ def directory(s: Snapshot) -> _Directory:
         c = tables.authors.c
         query = select(c.id, c.name).order_by(c.documents.desc(), c.id)
         ids, lengths, hashes = array("q"), array("q"), array("q")  # Lists would take 100 MB.
+        others = defaultdict(list)
+        for name, author in s.connection.execute(select(_spellings.c.name, _spellings.c.author)):
+            others[author].append(name)
         for author, name in s.connection.execute(query.execution_options(yield_per=5_000)):
-            words = terms(name)
+            words = terms(" ".join(others.get(author, ())) + f" {name}")
             ids.append(author)
             lengths.append(len(words))
             hashes.extend(map(hash, words))
@@ -80,9 +112,16 @@ def list_authors(s: Snapshot, wanted: AuthorFilter) -> Listing[Author]:
     return Listing(items=[found[n] for n in page], total=len(ids))
 
 
-def _author_id(s: Snapshot, name: str) -> int | None:
-    found: int | None = s.connection.scalar(_ID, {"name": name})
-    return found
+def find_author(s: Snapshot, name: str) -> Row[Any]:
+    """The author with this page, or else the one whose name is most often written so.
+
+    A namesake's page that a rebuild has since joined to another opens under the bare name.
+    """
+    for wanted in (name, _NAMESAKE_MARK.sub("", name)):
+        for query in (_AUTHOR, _BEARERS):
+            if row := s.connection.execute(query, {"name": wanted}).first():
+                return row
+    raise NotFoundError(f"There is no author named “{name}”.")
 
 
 def _articles(s: Snapshot, ids: list[int]) -> Numbers:
@@ -97,28 +136,33 @@ def by_namesakes(s: Snapshot, words: str) -> Numbers:
 
 
 def written_by(s: Snapshot, name: str) -> Numbers:
-    """The articles of the author of just this name, or else of all whose names hold it.
+    """The articles of the author of just this name or spelling, or else of all whose names hold it.
 
     A single word is a surname, and so gives all who bear it.
     """
     words, ids = terms(name), directory(s).find(name).tolist()
     if len(words) > 1 and len(ids) <= _BATCH:
-        rows = s.connection.execute(_BY_IDS, {"ids": ids})
-        if exact := [row.id for row in rows if terms(row.name) == words]:
-            return _articles(s, exact)
+        for query in (_BY_IDS, _SPELLINGS_BY_IDS):
+            rows = s.connection.execute(query, {"ids": ids})
+            if exact := [row.id for row in rows if terms(row.name) == words]:
+                return _articles(s, exact)
     return by_namesakes(s, name)
 
 
 def author_detail(s: Snapshot, name: str, paging: Paging) -> AuthorDetail:
-    author = _author_id(s, name)
-    if author is None:
-        raise NotFoundError(f"There is no author named “{name}”.")
-    numbers = _articles(s, [author])
+    author = find_author(s, name)
+    numbers = _articles(s, [author.id])
+    spellings, similar = (
+        [Author(**row) for row in s.connection.execute(query, {"id": author.id}).mappings()]
+        for query in (_SPELLINGS, _SIMILAR)
+    )
     mix = mean_mix(s, numbers)
     midlife = int(s.array("slices")[numbers[len(numbers) // 2]])
     articles = [Article(**row) for row in fetch(s, numbers[paging.window])]
     return AuthorDetail(
-        name=name,
+        name=author.name,
+        spellings=spellings,
+        similar=similar,
         documents=len(numbers),
         topics=[] if mix is None else parts(s, mix, midlife),
         histogram=tally(s, numbers),

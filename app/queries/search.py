@@ -29,6 +29,7 @@ from chronotopic.app.queries.topics import TopicSummary, find_topic, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
 from chronotopic.app.queries.vocabulary import absence, vocabulary
 from chronotopic.app.queries.word import uses
+from chronotopic.modeling.names.venues import venue_key
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.query import Field as QueryField
@@ -90,10 +91,10 @@ def venues(s: Snapshot) -> dict[str, int]:
     return s.cached("venues", lambda: dict(s.connection.execute(_VENUES).all()))
 
 
-def _venues_in_any_case(s: Snapshot) -> dict[str, list[int]]:
+def _venues_by_key(s: Snapshot) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for name, venue in venues(s).items():
-        found.setdefault(name.casefold(), []).append(venue)
+        found.setdefault(venue_key(name), []).append(venue)
     return found
 
 
@@ -103,8 +104,8 @@ def _matching(s: Snapshot, wanted: SearchFilter) -> Numbers:
         find_topic(s, wanted.topic)
         allowed &= modelled(s) & (proportions(s)[:, wanted.topic] >= wanted.min_share)
     if wanted.venue:
-        named = s.cached("venues in any case", lambda: _venues_in_any_case(s))
-        allowed &= np.isin(s.array("venues"), named.get(wanted.venue.strip().casefold(), []))
+        named = s.cached("venues by key", lambda: _venues_by_key(s))
+        allowed &= np.isin(s.array("venues"), named.get(venue_key(wanted.venue), []))
     if wanted.q.strip():
         field: QueryField = "title" if wanted.titles_only else "any"
         hits = search(s, wanted.q, field=field, authors=partial(by_namesakes, s))

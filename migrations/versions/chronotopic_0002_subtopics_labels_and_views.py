@@ -25,6 +25,7 @@ def upgrade() -> None:
     _keep_private_things_private()
     _add_labels_and_addresses()
     _add_mixtures()
+    _add_people()
     _declare_foreign_keys()  # These two come last, once the tables are final.
     _create_views()
 
@@ -164,6 +165,43 @@ def _add_mixtures() -> None:
         ]
         op.bulk_insert(mixtures, rows)
         first += len(gamma)
+
+
+def _add_people() -> None:
+    """An older archive keeps an author for each spelling until it is rebuilt or corrected."""
+
+    def key(name: str, kind: Any, to: str | None = None) -> sa.Column[Any]:
+        references = [sa.ForeignKey(to)] if to else []
+        return sa.Column(name, kind, *references, primary_key=True, autoincrement=False)
+
+    op.create_table(
+        "bylines",
+        key("document", sa.Integer, "documents.number"),
+        sa.Column("people", sa.JSON, nullable=False),
+        sa.Column("details", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "author_spellings",
+        key("name", sa.Text),
+        key("author", sa.Integer, "authors.id"),
+        sa.Column("documents", sa.Integer, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("author_spellings_author", "author_spellings", ["author"])
+    op.create_table(
+        "author_links",
+        key("author", sa.Integer, "authors.id"),
+        key("other", sa.Integer, "authors.id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("author_links_other", "author_links", ["other"])
+    op.create_table(
+        "author_corrections",
+        key("name", sa.Text),
+        key("article", sa.Text),
+        sa.Column("person", sa.Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
 
 
 def _declare_foreign_keys() -> None:

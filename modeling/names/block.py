@@ -9,12 +9,11 @@ from chronotopic.modeling.names.evidence import Evidence, Profile
 from chronotopic.modeling.names.people import Person, fullness
 from chronotopic.modeling.names.personal import Name
 
-# These five were chosen on half of the names in `benchmarks/authors.py`, precision first.
+# These four were chosen on half of the names in `benchmarks/authors.py`, precision first.
 _THRESHOLD = 3.0  # The log odds needed to join a person.
 _MARGIN = 1.5  # The lead needed over every rival.
 _SIZE_WEIGHT = 0.5  # A prolific author is the likelier owner of a name, by this power of the count.
-_RIVALS_WEIGHT = 0.5  # Among many candidates, one is likely to fit by chance.
-_MAX_NAMESAKES = 0.3  # Where more are expected, equal initials are not taken for one person.
+_MAX_NAMESAKES = 0.1  # Where more are expected, equal initials are not taken for one person.
 
 _UNSEEN_BEARERS = 0.3  # Even a family name seen once may have another bearer.
 _CONTEMPORARY = 25  # Years. People further apart than this are not counted as namesakes.
@@ -147,11 +146,14 @@ class Block:
         if not candidates:
             return []
         own = self._profile(unit)
-        prior = -log(namesakes) - _RIVALS_WEIGHT * log(len(candidates) + others)
-        scored: Sequence[Person] = list(candidates) if len(candidates) <= _FEW else []
-        if not scored:
+        if len(candidates) <= _FEW:
+            scored = list(candidates)
+            rivals = sum(_are_contemporary(unit, person) for person in scored) or 1
+        else:
             sharing = {p.current for key in own.coauthors for p in self._by_coauthor.get(key, ())}
-            scored = [person for person in sharing if person in candidates]
+            scored, rivals = [p for p in sharing if p in candidates], len(candidates)
+        # Among many candidates, one is likely to fit by chance.
+        prior = -log(namesakes) - log(rivals + others)
         scores = []
         for person in scored:
             if (gap := unit.gap(person)) is None:
@@ -165,8 +167,8 @@ class Block:
         return sorted(scores, key=lambda pair: (-pair[0], pair[1].mentions[0]))
 
     def _may_join(self, a: Person, b: Person) -> bool:
-        """Two authors of one article are two people."""
-        apart = self._profile(a).articles.isdisjoint(self._profile(b).articles)
+        """Two authors of one article are two people, but catalogues list early ones twice."""
+        apart = a.early or self._profile(a).articles.isdisjoint(self._profile(b).articles)
         return apart and a.gap(b) is not None
 
     def _candidates(self, group: Person) -> Candidates:
@@ -214,12 +216,7 @@ class Block:
     def _namesakes(self, group: Person) -> float:
         """How many other people of its time the name can be expected to fit."""
         if self._early or not self._bearers:
-            near = [
-                other
-                for other in self._groups
-                if not self._early
-                or ((gap := group.gap(other)) is not None and gap <= _CONTEMPORARY)
-            ]
+            near = [g for g in self._groups if not self._early or _are_contemporary(group, g)]
             self._bearers = _count_bearers(near)
         return (self._bearers - 1 + _UNSEEN_BEARERS) * self._given.share(group.names[0])
 
@@ -251,6 +248,10 @@ class Block:
             self._by_start[first].append(person)
             if len(first) > 1:
                 self._by_start[first[0]].append(person)
+
+
+def _are_contemporary(a: Person, b: Person) -> bool:
+    return (gap := a.gap(b)) is not None and gap <= _CONTEMPORARY
 
 
 def _largest(candidates: Candidates) -> list[Person]:

@@ -19,9 +19,10 @@ _PRIOR_ARTICLES = 2_000
 _SAMPLED_TITLES = 20_000  # Enough to tell common words from rare ones.
 _MAX_COAUTHORS = 30  # The first so many. A consortium's thousands would cost their square.
 _FURTHER = 0.5  # The weight of each further shared item: co-authors and words come in groups.
-_WORD_WEIGHT = 0.4
-_SAME_VENUE, _OTHER_VENUE, _NO_SHARED_COAUTHOR = 0.5, -0.5, -1.0
-_YEARS_PER_NAT = 6
+_WORD_WEIGHT = 0.3  # Different people in one field share words far more often than by chance.
+_SAME_VENUE, _OTHER_VENUE = 0.5, -0.5  # Weak, since an archive has few venues.
+_NO_SHARED_COAUTHOR = -1.0  # One person's articles usually share one.
+_YEARS_PER_NAT = 6  # Most pauses in a career are shorter than this.
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
@@ -81,7 +82,10 @@ class Evidence:
 
     def of_coauthors(self, a: Profile, b: Profile) -> float:
         if shared := a.coauthors & b.coauthors:
-            return self._surprise([self._uses[key] for key in shared], a, b)
+            # The more co-authors there are, the likelier it is that some name recurs.
+            discount = log(min(len(a.coauthors), len(b.coauthors)) + 1)
+            uses = [self._uses[key] for key in shared]
+            return self._surprise(uses, a, b, discount) + _NO_SHARED_COAUTHOR
         return _NO_SHARED_COAUTHOR if a.coauthors and b.coauthors else 0.0
 
     def of_subjects(self, a: Profile, b: Profile) -> float:
@@ -95,9 +99,11 @@ class Evidence:
     def of_gap(years: int) -> float:
         return -years / _YEARS_PER_NAT
 
-    def _surprise(self, uses: list[int], a: Profile, b: Profile) -> float:
+    def _surprise(self, uses: list[int], a: Profile, b: Profile, discount: float = 0) -> float:
         trials = len(a.articles) * len(b.articles)
-        rarest, *others = (max(0.0, log(self._size / (trials * n))) for n in sorted(uses)[:4])
+        rarest, *others = (
+            max(0.0, log(self._size / (trials * n)) - discount) for n in sorted(uses)[:4]
+        )
         return rarest + _FURTHER * sum(others)
 
 

@@ -1,10 +1,11 @@
-"""What a rebuild takes over from the old archive: addresses, labels and evaluations."""
+"""What a rebuild takes over from the old archive: addresses, labels, authors and evaluations."""
 
 import re
 from functools import cache
 
 import numpy as np
 
+from chronotopic.modeling.pipeline.authors import carry_corrections
 from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.storage import addresses
@@ -56,5 +57,6 @@ def carry_over(old: Snapshot, writer: Writer, fit: Fitted, name: str) -> list[Pl
     same_fit = old.archive.fit == name and np.allclose(old.array("topic_words"), fit.topic_words)
     if same_fit:
         carry_reports(old, writer)
+    carry_corrections(old, writer, fit.proportions)
     distributions = {"topic": fit.topic_words}
     return carry_labels(old, writer, fit.counts.words, distributions, term_of, same_fit=same_fit)

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from chronotopic.modeling.pipeline.analyses import Analyses
+from chronotopic.modeling.pipeline.authors import write_authors_and_venues
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
 from chronotopic.modeling.pipeline.settings import Settings
-from chronotopic.modeling.pipeline.summaries import top
 from chronotopic.modeling.progress import Progress
 from chronotopic.modeling.similarity import root_proportions
 from chronotopic.modeling.similarity.neighbours import all_neighbours
@@ -23,7 +22,7 @@ from chronotopic.modeling.storage.writer import Writer
 
 Rows = Iterator[tuple[Any, ...]]
 
-_NEIGHBOURS, _LEADERS = 10, 10
+_NEIGHBOURS = 10
 _LEAST_PROPORTION = 0.05
 _NO_PHRASE = " ǂ "  # A letter that nobody searches for, between words that only came as counts.
 
@@ -54,40 +53,11 @@ def write_documents(writer: Writer, fit: Fitted, analyses: Analyses, withhold: b
     writer.insert(tables.mixtures, ((n, row.round(7)) for n, row in mixtures))
     for name in ("dirichlet", "years", "times", "slices", "tokens"):
         writer.array(name, getattr(fit, name))
-
-    authors = _write_names(
-        writer, fit, "author", frame.select("number", "authors").explode("authors")
-    )
-    writer.insert(tables.authorships, authors.iter_rows())
-    venues = _write_names(writer, fit, "venue", frame.select("number", "venue"))
-    venue_of = np.full(len(frame), -1, np.int32)
-    venue_of[venues["number"].to_numpy()] = venues["id"].to_numpy()
-    writer.array("venues", venue_of)
+    write_authors_and_venues(writer, fit.corpus.articles, fit.proportions)
 
 
 def _rows(*columns: Array) -> Rows:
     return pl.DataFrame([pl.Series(str(n), column) for n, column in enumerate(columns)]).iter_rows()
-
-
-def _write_names(writer: Writer, fit: Fitted, kind: str, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Number the names in (number, name) pairs, and store each topic's leaders among them."""
-    name = pl.nth(1).str.replace_all("\0", "\ufffd", literal=True)
-    pairs = pairs.select("number", name=name).drop_nulls().unique()
-    pairs = pairs.with_columns(id=pl.col("name").rank("dense") - 1).sort("id", "number")
-    names = pairs.group_by("id", "name", maintain_order=True).len()
-    writer.insert(tables.authors if kind == "author" else tables.venues, names.iter_rows())
-    if len(names):
-        places = pairs["id"].to_numpy(), pairs["number"].to_numpy()
-        member = csr_array((np.ones(len(pairs), np.float32), places), (len(names), len(fit.tokens)))
-        weights = (member @ fit.proportions).T
-        leaders = (
-            (k, kind, rank, names["name"][i], float(weights[k, i]), names["len"][i])
-            for k, chosen in enumerate(top(weights, _LEADERS).tolist())
-            for rank, i in enumerate(chosen)
-            if weights[k, i] >= _LEAST_PROPORTION
-        )
-        writer.insert(tables.leaders, leaders)
-    return pairs.select("id", "number")
 
 
 def write_texts(writer: Writer, fit: Fitted, settings: Settings, progress: Progress) -> None:

@@ -245,6 +245,36 @@ authorships = _narrow(
     "authorships", _key("author", to="authors.id"), _key("document", to="documents.number")
 )
 
+bylines = Table(  # Only for articles whose `authors` do not say it all.
+    "bylines",
+    metadata,
+    _key("document", to="documents.number"),
+    _value("people", JSON),  # For each printed name, the person's name in `authors`.
+    _value("details", JSON),  # For each, the source's full name, a tab and its ids; or empty.
+)
+
+author_spellings = _narrow(  # All the spellings of each author who has more than one.
+    "author_spellings",
+    _key("name", Text),
+    _key("author", to="authors.id"),
+    _value("documents", Integer),
+    Index("author_spellings_author", "author"),
+)
+
+author_links = _narrow(  # Authors who were left apart, and may be one person.
+    "author_links",
+    _key("author", to="authors.id"),
+    _key("other", to="authors.id"),
+    Index("author_links_other", "other"),
+)
+
+author_corrections = _narrow(  # The owner's, kept until they are withdrawn.
+    "author_corrections",
+    _key("name", Text),  # As printed.
+    _key("article", Text),  # An article's id, or empty for all that bear the name.
+    _value("person", Text),
+)
+
 venues = Table("venues", metadata, _key("id"), _value("name", Text), _value("documents", Integer))
 
 influences = _narrow(
