@@ -9,6 +9,7 @@ chosen on half of the family names (`--tuning`), and the other half is reported.
 """
 
 import argparse
+import gc
 import random
 import time
 import zlib
@@ -78,6 +79,7 @@ if __name__ == "__main__":
     parser.add_argument("--articles", type=int, help="a random sample of this many")
     parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
+    gc.disable()  # As a build does while it matches.
     records = [record | {"text": ""} for record in read("ml-abstracts")]
     if options.articles:
         records = random.Random(0).sample(records, options.articles)

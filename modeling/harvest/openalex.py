@@ -13,7 +13,7 @@ from urllib.parse import quote_plus
 import httpx2
 
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.readers.fields.values import as_authors, as_prose, lookup
+from chronotopic.modeling.readers.fields.values import as_prose, lookup
 
 FIRST_CURSOR = "*"
 
@@ -56,7 +56,8 @@ def _record(work: dict[str, Any]) -> dict[str, Any]:
         "title": work.get("title"),
         "year": work.get("publication_year"),
         "date": work.get("publication_date"),
-        "authors": as_authors(lookup(work, "authorships.author.display_name")),
+        "authors": lookup(work, "authorships.author.display_name") or [],
+        "author_ids": lookup(work, "authorships.author.id") or [],
         "venue": lookup(work, "primary_location.source.display_name"),
         "url": work.get("doi") or work["id"],
         **{name: work.get(name) for name in ("doi", "cited_by_count", "language", "type")},

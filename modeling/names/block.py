@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from math import log
+from math import exp, log, prod
 
 from chronotopic.modeling.names import spelling
 from chronotopic.modeling.names.evidence import Evidence, Profile
@@ -84,15 +84,16 @@ class Block:
         if name.spelled_out and len(equals) == 1 and self._may_join(group, equals[0]):
             self._join(equals[0], group)  # One name, with an id on only some of its articles.
             return
-        is_rare = namesakes <= _MAX_NAMESAKES
+        is_rare = namesakes * _middle_share(name) <= _MAX_NAMESAKES
         whole = group.ids or (name.spelled_out and not equals) or (is_rare and len(candidates) < 2)
         units = [group] if whole else [Person.of(name, [m], self._years) for m in group.mentions]
         # People known by a fuller name come first, so that a leftover "Dr. Wallis" is no rival.
         fuller = {p: fit for p, fit in candidates.items() if fullness(p.names[0]) > fullness(name)}
         before = {person: len(person.mentions) for person in candidates}
         # The second pass also uses the co-authors that the first has added to people.
-        for tried in (fuller, candidates):
-            units = [unit for unit in units if not self._try(unit, tried, namesakes)]
+        left = [unit for unit in units if not self._try(unit, fuller, namesakes)]
+        if len(left) < len(units) or len(fuller) < len(candidates):
+            units = [unit for unit in left if not self._try(unit, candidates, namesakes)]
         if not (whole or is_rare or name.spelled_out or group.early):
             self._cluster(units, candidates, namesakes)
         elif units:
@@ -150,7 +151,8 @@ class Block:
             scored = list(candidates)
             rivals = sum(_are_contemporary(unit, person) for person in scored) or 1
         else:
-            sharing = {p.current for key in own.coauthors for p in self._by_coauthor.get(key, ())}
+            keys = self._evidence.telling(own.coauthors)
+            sharing = {p.current for key in keys for p in self._by_coauthor.get(key, ())}
             scored, rivals = [p for p in sharing if p in candidates], len(candidates)
         # Among many candidates, one is likely to fit by chance.
         prior = -log(namesakes) - log(rivals + others)
@@ -179,7 +181,7 @@ class Block:
             near = self._by_start.get(name.given[0], [])
         else:
             near = self._by_start.get(name.given[0][0], [])
-        candidates = {}
+        candidates: Candidates = {}
         for person in near:
             if person.merged_into or (group.ids and group.has_other_id(person)):
                 continue
@@ -248,6 +250,11 @@ class Block:
             self._by_start[first].append(person)
             if len(first) > 1:
                 self._by_start[first[0]].append(person)
+
+
+def _middle_share(name: Name) -> float:
+    """The share of namesakes who would have these middle names too."""
+    return prod(exp(-_MIDDLE_NAME) if word[-1] == "." else _NAME_SHARE for word in name.given[1:])
 
 
 def _are_contemporary(a: Person, b: Person) -> bool:

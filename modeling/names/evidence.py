@@ -18,6 +18,7 @@ from chronotopic.modeling.names.personal import Name
 _PRIOR_ARTICLES = 2_000
 _SAMPLED_TITLES = 20_000  # Enough to tell common words from rare ones.
 _MAX_COAUTHORS = 30  # The first so many. A consortium's thousands would cost their square.
+_COMMON = 0.002  # A co-author's name on a larger share of articles is shared mostly by chance.
 _FURTHER = 0.5  # The weight of each further shared item: co-authors and words come in groups.
 _WORD_WEIGHT = 0.3  # Different people in one field share words far more often than by chance.
 _SAME_VENUE, _OTHER_VENUE = 0.5, -0.5  # Weak, since an archive has few venues.
@@ -40,19 +41,22 @@ class Work(NamedTuple):
 class Profile:
     """What a set of articles has: their co-authors, title words and venues."""
 
-    __slots__ = ("articles", "coauthors", "venues", "words")
+    __slots__ = ("articles", "coauthors", "own_words", "unread", "venues", "words")
 
     def __init__(self) -> None:
         self.articles: set[int] = set()
         self.coauthors: set[Hashable] = set()
         self.words: set[str] = set()
         self.venues: set[str] = set()
+        self.own_words: set[str] = set()  # The author's name, which old titles include.
+        self.unread: list[int] = []  # Articles whose words and venues are not yet among these.
 
     def update(self, other: "Profile") -> None:
         self.articles |= other.articles
         self.coauthors |= other.coauthors
         self.words |= other.words
         self.venues |= other.venues
+        self.unread += other.unread
 
 
 class Evidence:
@@ -71,14 +75,19 @@ class Evidence:
             others = [*work.authors[:_MAX_COAUTHORS]]
             del others[position : position + 1]
             profile.articles.add(article)
+            profile.unread.append(article)
             profile.coauthors.update(map(self._keys.__getitem__, others))
-            profile.words.update(_WORD.findall(work.title.lower()))
+        profile.own_words = {name.family for name in names}
+        return profile
+
+    def _read_subjects(self, profile: Profile) -> None:
+        """Most profiles are only ever asked for their co-authors, so this waits until needed."""
+        for article in profile.unread:
+            work = self._works[article]
+            profile.words.update(_words(work.title) - profile.own_words)
             if work.venue:
                 profile.venues.add(work.venue)
-        profile.words.difference_update(
-            name.family for name in names
-        )  # Old titles name the author.
-        return profile
+        profile.unread.clear()
 
     def of_coauthors(self, a: Profile, b: Profile) -> float:
         if shared := a.coauthors & b.coauthors:
@@ -88,7 +97,13 @@ class Evidence:
             return self._surprise(uses, a, b, discount) + _NO_SHARED_COAUTHOR
         return _NO_SHARED_COAUTHOR if a.coauthors and b.coauthors else 0.0
 
+    def telling(self, coauthors: Iterable[Hashable]) -> list[Hashable]:
+        """The co-authors who are rare enough to single out one of many namesakes."""
+        return [key for key in coauthors if self._uses[key] <= _COMMON * self._size]
+
     def of_subjects(self, a: Profile, b: Profile) -> float:
+        self._read_subjects(a)
+        self._read_subjects(b)
         uses = [self._step * (self._word_uses[word] or 1) for word in a.words & b.words]
         evidence = _WORD_WEIGHT * self._surprise(uses, a, b) if uses else 0.0
         if a.venues and b.venues:

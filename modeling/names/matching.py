@@ -25,6 +25,7 @@ from chronotopic.modeling.names.personal import Name, parse_name
 def find_people(works: Sequence[Work]) -> list[Person]:
     """Every mention of an author belongs to exactly one of the people returned."""
     forms: dict[tuple[Name, str], list[Mention]] = defaultdict(list)
+    only_spelling: dict[Name, str | None] = {}
     keys: dict[str, Hashable] = {}
     uses: Counter[Hashable] = Counter()
     for entry, mentions in _mentions(works).items():
@@ -32,10 +33,13 @@ def find_people(works: Sequence[Work]) -> list[Person]:
         full, _, ids = detail.partition("\t")
         name = parse_name(full or printed)
         uses[keys.setdefault(printed, name.short)] += len(mentions)
+        only_spelling[name] = None if detail or name in only_spelling else printed
         forms[name, ids] += mentions
     years = [work.year for work in works]
     evidence, given = Evidence(works, keys, uses), GivenNames([name for name, _ in forms])
     groups = list(_groups(forms, years))
+    for group in groups:
+        group.only_spelling = None if group.ids else only_spelling[group.names[0]]
     people = [group for group in groups if not group.names[0].personal]
     for block in _blocks([group for group in groups if group.names[0].personal]):
         people += Block(block, years, evidence, given).resolve() if len(block) > 1 else block

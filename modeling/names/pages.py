@@ -28,12 +28,15 @@ class Pages:
 
 def author_pages(works: Sequence[Work], corrections: Corrections) -> Pages:
     people = find_people(works)
-    mentions = {name: person.mentions for name, person in _named(people, works)}
+    named = dict(_named(people, works))
+    mentions = {name: person.mentions for name, person in named.items()}
     if corrections:
         mentions = _corrected(mentions, works, corrections)
     bylines = [list(work.authors) for work in works]
     spellings = {}
     for name, own in mentions.items():
+        if (person := named.get(name)) and person.mentions is own and person.only_spelling == name:
+            continue
         if (written := _spellings(own, works)).count(name) < len(written):
             spellings[name] = Counter(written)
             for article, position in own:
@@ -65,7 +68,7 @@ def _named(people: list[Person], works: Sequence[Work]) -> Iterator[tuple[str, P
     """Of namesakes, the most prolific has the bare name and the others add their first year."""
     namesakes = defaultdict(list)
     for person in people:
-        namesakes[_best(_spellings(person.mentions, works))].append(person)
+        namesakes[person.only_spelling or _best(_spellings(person.mentions, works))].append(person)
     taken = set(namesakes)
     for name, own in namesakes.items():
         if len(own) > 1:

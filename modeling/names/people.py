@@ -26,6 +26,7 @@ class Person:
     ids: frozenset[str]
     first: int | None
     last: int | None
+    only_spelling: str | None = None  # Where known, it spares looking at every mention.
     doubtful: list["Person"] = field(default_factory=list)
     profile: Profile | None = None
     indexed: bool = False  # Its co-authors are in its block's index.
@@ -39,8 +40,9 @@ class Person:
         years: list[int | None],
         ids: frozenset[str] = frozenset(),
     ) -> "Person":
-        own = [year for article, _ in mentions if (year := years[article]) is not None]
-        return cls([name], mentions, ids, min(own, default=None), max(own, default=None))
+        own = sorted([year for article, _ in mentions if (year := years[article]) is not None])
+        first, last = (own[0], own[-1]) if own else (None, None)
+        return cls([name], mentions, ids, first, last)
 
     @property
     def early(self) -> bool:
@@ -73,4 +75,4 @@ class Person:
         self.doubtful += other.doubtful
         years = [y for y in (self.first, self.last, other.first, other.last) if y is not None]
         self.first, self.last = min(years, default=None), max(years, default=None)
-        other.merged_into = self
+        self.only_spelling, other.merged_into = None, self

@@ -17,9 +17,11 @@ _TITLES = {
     "abbe abbate abbot pere dom dominus domini domino dno rev revd reverend capt captain "
     "lieut lieutenant col colonel major gen general admiral",
     "f": "mrs miss ms madame mme mlle mademoiselle frau lady dame",
-    "": "dr doctor prof professor hon honourable right the",
+    "": "dr doctor prof professor hon honourable right",
 }
 _GENDER = {title: gender for gender, titles in _TITLES.items() for title in titles.split()}
+# These are given names too, so they are titles only with a full stop.
+_ALSO_GIVEN = {"gen", "col", "hon", "dom", "pere", "sig"}
 # A peer or a bishop is known by a title that passes from one person to the next.
 _RANKS = {"of", "lord", "earl", "viscount", "duke", "marquis", "count", "comte", "baron", "bishop"}
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "du", "des", "dos"}
@@ -72,6 +74,14 @@ def _is_initials(word: str, shouted: bool) -> bool:
     return len(letters) == 1 or not shouted or not re.search("[aeiou]", letters[1:])
 
 
+def _is_title(word: str, shouted: bool) -> bool:
+    return (
+        fold(word) in _GENDER
+        and word.lower() not in _ALSO_GIVEN
+        and not _is_initials(word, shouted)
+    )
+
+
 @lru_cache(maxsize=1 << 16)
 def _given(word: str, shouted: bool) -> tuple[str, ...]:
     letters = fold(word)
@@ -102,7 +112,7 @@ def parse_name(printed: str) -> Name:
                 suffix = _SUFFIXES[fold(part.pop())]
     family, given = _family_and_given([part for part in parts if part], shouted)
     gender, titled = "", False
-    while given and fold(given[0]) in _GENDER and not _is_initials(given[0], shouted):
+    while given and _is_title(given[0], shouted):
         gender, titled = _GENDER[fold(given.pop(0))] or gender, True
     last = fold(family[-1]) if family else ""
     if len(last) < 1 + last.isascii() or (given and not _RANKS.isdisjoint(_ranks(given))):

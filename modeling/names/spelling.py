@@ -52,15 +52,17 @@ _WOMEN = frozenset(
     henrietta hertha isabella jane janet julia katherine laura louisa lucy lydia margaret maria
     marie martha mary rachel rebecca rose ruth sarah sophia susan susanna""".split()  # noqa: SIM905
 )
-_LATIN_ENDING = re.compile(r"(?<=...)(?:[ij]?(?:us|um|o|i)|ij|is|em|e|s)$")
+_LATIN_ENDING = re.compile(r"(?<=...)(?:[ij]?(?:us|um|o|i)|ij|is|em)$|(?<=....)[es]$")
 _SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in (
         ("vv", "w"),
         ("ph", "f"),
-        ("c?k", "c"),
+        ("(?<=.{4})ck", "k"),  # Blake is not Black.
+        ("c(?![hk])", "k"),
         ("[jy]", "i"),
-        (r"(.)\1+", r"\1"),
+        (r"([^aeou])\1+", r"\1"),
+        (r"(.)\1(?=.{4})|(?<=.{4})([aeou])\2", r"\1\2"),  # Cook is not Cock.
         ("ei$", "i"),
         ("(?<=....)e$", ""),
     )

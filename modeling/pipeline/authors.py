@@ -1,6 +1,8 @@
 """The tables of authors and venues, and the owner's corrections of who is who."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -96,10 +98,23 @@ def _rewrite_authors(writer: Writer, proportions: Array) -> None:
     _write_authors(writer, works, corrections, proportions)
 
 
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Matching makes millions of lasting objects, which the collector would keep walking."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _write_authors(
     writer: Writer, works: Sequence[Work], corrections: Corrections, proportions: Array
 ) -> None:
-    pages = author_pages(works, corrections)
+    with _collection_paused():
+        pages = author_pages(works, corrections)
     articles = {name: sorted({a for a, _ in own}) for name, own in pages.mentions.items()}
     ids = _write_names(writer, "author", articles, proportions)
     writer.insert(tables.authorships, ((i, a) for name, i in ids.items() for a in articles[name]))

@@ -15,7 +15,9 @@ WORKS = [
         "publication_year": 1880 + i % 100,
         "publication_date": f"{1880 + i % 100}-07-03",
         "abstract_inverted_index": {"comet": [1], "the": [0, 2], "tail": [3]} if i % 5 else None,
-        "authorships": [{"author": {"display_name": "Ada Lovelace"}}],
+        "authorships": [
+            {"author": {"id": "https://openalex.org/A1", "display_name": "Ada Lovelace"}}
+        ],
         "primary_location": {"source": {"display_name": "Science"} if i else None},
         "cited_by_count": i,
         "language": "en",

@@ -69,9 +69,3 @@ def as_prose(value: Any) -> str:
         value = " ".join(word for _, word in sorted(places, key=lambda p: (len(p[0]), p[0])))
     text = as_text(value, "\n\n")
     return "" if is_blank(text) else text
-
-
-def as_authors(value: Any) -> list[str]:
-    from chronotopic.modeling.readers.fields import authors
-
-    return authors.as_authors(value)

@@ -48,6 +48,7 @@ def test_a_journal_becomes_a_file_that_is_read(harvest, output):
     row = next(row for row in read([output])[1] if row["id"] == "W1")
     assert (row["text"], row["date"]) == ("the comet the tail", "1881-07-03")
     assert (row["authors"], row["venue"]) == (["Ada Lovelace"], "Science")
+    assert read([output])[0].articles[0].author_details == "\topenalex:A1"
 
 
 def test_it_resumes_after_a_spent_allowance_and_a_half_written_page(harvest, server, output):
