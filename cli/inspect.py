@@ -54,7 +54,7 @@ def _records(count: int) -> str:
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
     for source in summary["sources"]:
         yield f"{source['name']}: {source['format']}, {_records(source['records'])}"
-        yield from (f"  {role:8}{column}" for role, column in source["columns"].items())
+        yield from (f"  {role:11}{column}" for role, column in source["columns"].items())
     yield ""
     dates = (
         f", {summary['min_year']} to {summary['max_year']}"
