@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from chronotopic.app.queries.document import Document
+from chronotopic.app.queries.reading_list import Reference
 from chronotopic.app.text import printable
 from chronotopic.modeling.storage.privacy import column_key
 
@@ -61,7 +62,7 @@ def _family_first(name: str) -> str:
     return ", ".join(filter(None, (" ".join(family), " ".join(given), parts[2])))
 
 
-def _details(article: Document) -> dict[str, str]:
+def _details(article: Document | Reference) -> dict[str, str]:
     """Its volume, issue, first and last page and DOI, each empty if unknown."""
     given = {column_key(name): _line(value) for name, value in article.extra.items()}
     found = {
@@ -91,7 +92,7 @@ class Citation:
     details: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, a: Document) -> "Citation":
+    def of(cls, a: Document | Reference) -> "Citation":
         return cls(a.id, a.title or a.id, a.venue, a.year, a.url, a.authors, details=_details(a))
 
     def __str__(self) -> str:

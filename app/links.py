@@ -27,10 +27,15 @@ def _segment(value: Any) -> str:
 
 
 def address(path: Iterable[Any], query: dict[str, Any]) -> str:
-    """A path from its segments, with the parameters that have values."""
+    """A path from its segments, with the parameters that have values. A tuple repeats one."""
     if not query:
         return "/" + "/".join(map(_segment, path))
-    pairs = [f"{key}={_quoted(value)}" for key, value in query.items() if value not in (None, "")]
+    pairs = [
+        f"{_quoted(key)}={_quoted(value)}"
+        for key, given in query.items()
+        for value in (given if isinstance(given, tuple) else (given,))
+        if value not in (None, "")
+    ]
     return address(path, {}) + ("?" + "&".join(pairs) if pairs else "")
 
 
@@ -43,7 +48,7 @@ class Links:
     def __init__(self, prefix: str = "") -> None:
         self.prefix = prefix
 
-    def __call__(self, *path: Any, **query: Any) -> str | None:
+    def __call__(self, /, *path: Any, **query: Any) -> str | None:
         return self.prefix + address(path, query)
 
 

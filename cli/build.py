@@ -60,6 +60,10 @@ def build(
             metavar="NAMES", help="Columns to make public besides the bibliographic ones, as a,b."
         ),
     ] = None,
+    facet: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Columns that readers can filter by. They are public."),
+    ] = None,
     topics: Annotated[str, typer.Option(metavar="K|auto", help="How many topics.")] = "20",
     slice_years: Annotated[int | None, _slice_option("years")] = None,
     slice_months: Annotated[int | None, _slice_option("months")] = None,
@@ -103,6 +107,7 @@ def build(
         description=description,
         withhold_text=withhold_text,
         show_columns=_names(show_columns),
+        facets=_names(facet),
         reading=inputs.reading,
         text=inputs.text,
     )

@@ -10,11 +10,13 @@ from pydantic import Field, ValidationError
 
 from chronotopic.app.citations import Citation, digest
 from chronotopic.app.context import Context, RequestContext
+from chronotopic.app.downloads import set_files
 from chronotopic.app.errors import parameter_message
 from chronotopic.app.gateway import MAX_ADDRESS
 from chronotopic.app.links import address
 from chronotopic.app.pages.drawing import Drawing, mix
 from chronotopic.app.pages.page import Page, stated
+from chronotopic.app.pages.set_form import menus
 from chronotopic.app.queries import document, search
 from chronotopic.app.queries.document import MARKED_TOPICS, Pair, PartChoice
 from chronotopic.app.queries.new_text import MAX_TEXT, NewText, place
@@ -22,13 +24,10 @@ from chronotopic.app.queries.periods import slice_at
 from chronotopic.app.queries.schemas import Text
 from chronotopic.app.queries.search import SearchFilter
 from chronotopic.app.queries.similar import SimilarFilter, similar
-from chronotopic.app.queries.topics import sorted_topics
 from chronotopic.app.text import shortened
 from chronotopic.modeling.errors import InputError
 
 router = APIRouter()
-
-_VENUES_IN_A_MENU = 300
 
 
 class ArticleView(SimilarFilter, PartChoice):
@@ -41,21 +40,21 @@ class PastedText(NewText):
 
 @router.get("/documents")
 def search_page(context: RequestContext, wanted: Annotated[SearchFilter, Query()]) -> Response:
+    wanted = wanted.settled(context.snapshot)
     found = search.results(context.snapshot, wanted, context.withhold)
     query = stated(wanted)
     title = f"Search for “{wanted.q}”" if wanted.q else "Articles"
     page = Page(context, title, ("documents",), query, data=found)
+    page.files |= set_files(context.snapshot, wanted)
     if found.histogram and found.total:
         filters = {key: value for key, value in query.items() if key != "offset"}
         page.figures["hits"] = Drawing(context).hits(found.histogram, filters)
-    venues = search.venues(context.snapshot)
     return page.respond(
         "search.html",
         wanted=wanted,
         found=found,
         leads=search.leads(context.snapshot, wanted.q) if wanted.q and not wanted.offset else None,
-        topics=sorted_topics(context.snapshot, "name"),
-        venues=sorted(venues) if len(venues) <= _VENUES_IN_A_MENU else None,
+        menus=menus(context.snapshot),
     )
 
 

@@ -1,7 +1,8 @@
 """What all pages share: a permanent address, a citation, a JSON twin, and downloads.
 
 `?download=NAME.svg`, `.csv` or `.html` on a page's own address gives one of its figures, and
-`?download=NAME.bib` or `.ris` one of its citations. So a download always shows the page's state.
+`?download=NAME.bib` or `.ris` one of its citations. A page may add other `files`.
+So a download always shows the page's state.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,21 @@ from fastapi.responses import HTMLResponse
 from chronotopic.app.charts.figure import Figure
 from chronotopic.app.citations import Citation, digest
 from chronotopic.app.context import Context
+from chronotopic.app.downloads import Files
 from chronotopic.app.links import address
 from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.templating import render
 from chronotopic.app.text import printable, shortened
 from chronotopic.modeling.storage.spreadsheet import csv_text
+
+_MEDIA = {
+    "bib": "application/x-bibtex; charset=utf-8",
+    "csv": "text/csv",
+    "md": "text/markdown",
+    "ris": "application/x-research-info-systems; charset=utf-8",
+    "svg": "image/svg+xml",
+    "tex": "application/x-tex; charset=utf-8",
+}
 
 
 def stated(*choices: Schema) -> dict[str, Any]:
@@ -46,6 +57,7 @@ class Page:
         self._twin = ("api", *path) if twin is None else twin
         self.data = data
         self.figures: dict[str, Figure] = {}
+        self.files: Files = {}
         self.form: str | None = None
         """The id of a form that holds the state, where that is too long for an address."""
         self.problem: str | None = getattr(context.request.state, "problem", None)
@@ -93,26 +105,28 @@ class Page:
 
     def _subject(self) -> str:
         """The page's title and filters, for a figure that is seen without its page."""
-        filters = [f"{key.replace('_', ' ')}: {value}" for key, value in self.query.items()]
+        filters = [
+            f"{key.replace('_', ' ')}: {' or '.join(value) if isinstance(value, tuple) else value}"
+            for key, value in self.query.items()
+        ]
         return shortened("; ".join([self.title, *filters]), 150)
 
     def download(self, name: str) -> Response:
-        """One of the figures or citations, as the kind of file that `name` ends in."""
+        """One of the files, figures or citations, as the kind of file that `name` ends in."""
         stem, _, kind = name.partition(".")
         figure, citation = self.figures.get(stem), self.citations.get(stem)
         if figure and kind == "html":
             return self._html("table.html", name=stem, figure=figure)
-        if figure and kind == "svg":
+        if name in self.files:
+            content = self.files[name]()
+        elif figure and kind == "svg":
             source = f"{self.context.archive.title}. {self.citations['view'].note}."
-            content, media = figure.standalone(self._subject(), source), "image/svg+xml"
+            content = figure.standalone(self._subject(), source)
         elif figure and kind == "csv":
             content = printable(csv_text(figure.columns, (row.cells for row in figure.rows())))
-            media = "text/csv"
-        elif citation and kind == "bib":
-            content, media = citation.bibtex(), "application/x-bibtex; charset=utf-8"
-        elif citation and kind == "ris":
-            content, media = citation.ris(), "application/x-research-info-systems; charset=utf-8"
+        elif citation and kind in ("bib", "ris"):
+            content = citation.bibtex() if kind == "bib" else citation.ris()
         else:
             raise NotFoundError("This page has no such download.")
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-        return Response(content, headers=headers, media_type=media)
+        return Response(content, headers=headers, media_type=_MEDIA[kind])

@@ -1,10 +1,8 @@
 """Search with filters. The list and its histogram are cut from one array, so they agree."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 from sqlalchemy import bindparam, func, select
 
 from chronotopic.app.queries.articles import (
@@ -12,52 +10,35 @@ from chronotopic.app.queries.articles import (
     Numbers,
     fetch,
     largest,
-    modelled,
     proportions,
 )
 from chronotopic.app.queries.authors import (
     Author,
     AuthorFilter,
-    by_namesakes,
     list_authors,
-    written_by,
 )
-from chronotopic.app.queries.periods import Years
-from chronotopic.app.queries.schemas import Listing, Paging, Schema, Text
+from chronotopic.app.queries.schemas import Listing, Paging, Schema
+from chronotopic.app.queries.sets import ArticleSet, ranked
 from chronotopic.app.queries.tally import Tally, tally
-from chronotopic.app.queries.topics import TopicSummary, find_topic, summaries
+from chronotopic.app.queries.topics import TopicSummary, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
 from chronotopic.app.queries.vocabulary import absence, vocabulary
 from chronotopic.app.queries.word import uses
-from chronotopic.modeling.names.venues import venue_key
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.query import Field as QueryField
 from chronotopic.modeling.storage.query import parse, sought
-from chronotopic.modeling.storage.search import phrases_of, search
+from chronotopic.modeling.storage.search import phrases_of
 from chronotopic.modeling.storage.terms import Phrase, matches, terms
 
 _NO_SLIP = 10  # A word in so many articles was left out for being common, and not misspelt.
 _SNIPPET, _LEAD_IN = 260, 80
 _SCANNED = (2_000, 16_000, None)  # Most first hits come early, and folding a whole book is slow.
-_VENUES = select(tables.venues.c.name, tables.venues.c.id)
 _NUMBER, _TEXT = tables.texts.c.document, tables.texts.c.text
 _TEXTS = select(_NUMBER, _TEXT).where(_NUMBER.in_(bindparam("numbers")))
 _OPENINGS = _TEXTS.with_only_columns(_NUMBER, func.substr(_TEXT, 1, _SNIPPET + 1))
 
 
-class SearchFilter(Years, Paging):
-    q: Text = ""
-    """Words, "phrases" and prefix*, with AND, OR, NOT, brackets, `title:` and `author:`."""
-    titles_only: bool = False
-    """Look for `q` in titles alone."""
-    topic: int | None = None
-    """Only articles in which this topic has at least `min_share`."""
-    min_share: float = Field(default=0.1, ge=0, le=1)
-    author: Text = ""
-    """A full name, or whole words of one."""
-    venue: Text = ""
-    """A journal's whole name, in any case."""
+class SearchFilter(ArticleSet, Paging):
     sort: Literal["relevance", "topic", "oldest", "newest"] = "relevance"
     """Without `q`, relevance is the topic's proportion, or else the date."""
 
@@ -86,37 +67,6 @@ class Leads(Schema):
     respellings: list[str]
 
 
-def venues(s: Snapshot) -> dict[str, int]:
-    """Each journal's id, by name."""
-    return s.cached("venues", lambda: dict(s.connection.execute(_VENUES).all()))
-
-
-def _venues_by_key(s: Snapshot) -> dict[str, list[int]]:
-    found: dict[str, list[int]] = {}
-    for name, venue in venues(s).items():
-        found.setdefault(venue_key(name), []).append(venue)
-    return found
-
-
-def _matching(s: Snapshot, wanted: SearchFilter) -> Numbers:
-    allowed = wanted.mask(s)
-    if wanted.topic is not None:
-        find_topic(s, wanted.topic)
-        allowed &= modelled(s) & (proportions(s)[:, wanted.topic] >= wanted.min_share)
-    if wanted.venue:
-        named = s.cached("venues by key", lambda: _venues_by_key(s))
-        allowed &= np.isin(s.array("venues"), named.get(venue_key(wanted.venue), []))
-    if wanted.q.strip():
-        field: QueryField = "title" if wanted.titles_only else "any"
-        hits = search(s, wanted.q, field=field, authors=partial(by_namesakes, s))
-        numbers = hits[allowed[hits]]
-    else:
-        numbers = np.flatnonzero(allowed)
-    if wanted.author.strip():
-        numbers = numbers[np.isin(numbers, written_by(s, wanted.author.strip()))]
-    return numbers
-
-
 def _page(s: Snapshot, numbers: Numbers, wanted: SearchFilter) -> Numbers:
     if wanted.sort in ("oldest", "newest"):
         numbers = np.sort(numbers)[:: 1 if wanted.sort == "oldest" else -1]
@@ -138,7 +88,7 @@ def _snippet(query: tuple[Phrase, ...], text: str) -> tuple[str, list[tuple[int,
 
 
 def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
-    numbers = _matching(s, wanted)
+    numbers = ranked(s, wanted)
     page = _page(s, numbers, wanted).tolist()
     texts: dict[int, str | None] = {}
     if not withhold:

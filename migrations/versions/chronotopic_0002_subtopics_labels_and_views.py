@@ -26,6 +26,7 @@ def upgrade() -> None:
     _add_labels_and_addresses()
     _add_mixtures()
     _add_people()
+    _add_facets()
     _declare_foreign_keys()  # These two come last, once the tables are final.
     _create_views()
 
@@ -200,6 +201,16 @@ def _add_people() -> None:
         key("name", sa.Text),
         key("article", sa.Text),
         sa.Column("person", sa.Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
+
+
+def _add_facets() -> None:
+    op.create_table(
+        "facet_values",
+        sa.Column("facet", sa.Text, primary_key=True),
+        sa.Column("value", sa.Text, primary_key=True),
+        sa.Column("document", sa.Integer, sa.ForeignKey("documents.number"), primary_key=True),
         sqlite_with_rowid=False,
     )
 

@@ -16,6 +16,7 @@ from chronotopic.modeling.pipeline.analyses import analyse, write_analyses
 from chronotopic.modeling.pipeline.carrying import carry_over, settle_ids
 from chronotopic.modeling.pipeline.checkpoint import Checkpoint
 from chronotopic.modeling.pipeline.choices import read_chosen, settle_choices
+from chronotopic.modeling.pipeline.facets import facet_rows
 from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.pipeline.memory import check_memory
 from chronotopic.modeling.pipeline.provenance import name_fit, write_provenance
@@ -90,6 +91,7 @@ def build_archive(
         target.refuse_additions()
         with read_chosen(files, settings, kept, watch) as corpus:
             addresses = settle_ids(corpus, target)
+            facets = facet_rows(corpus, settings.facets or ())
             y = None
             if settings.response:
                 y = corpus.column(settings.response)
@@ -109,6 +111,7 @@ def build_archive(
                 watch("Listing the articles", 0, 0)
                 document_tables.write_documents(writer, fit, analyses, bool(settings.withhold_text))
                 write_analyses(writer, analyses, counts.words)
+                writer.insert(tables.facet_values, facets)
                 writer.insert(tables.addresses, addresses.rows)
                 watch("Publishing", 0, 0)
                 report = write_provenance(writer, name, fit, settings, files, watch.seconds)

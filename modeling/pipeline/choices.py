@@ -25,12 +25,13 @@ def settle_choices(given: Settings, target: Target) -> tuple[Settings, list[str]
             "title": before["title"] and archive.title,  # An automatic title is made anew.
             "description": archive.description,
             "withhold_text": archive.text_withheld,
-            "show_columns": tuple(archive.shown_columns),
+            "show_columns": tuple(before.get("show_columns") or ()),
+            "facets": tuple(before.get("facets") or ()),
         }
         for name, value in earlier.items():
             if value and getattr(given, name) is None:
                 settings = replace(settings, **{name: value})
-                kept.append(f"--{name.replace('_', '-')}")
+                kept.append("--facet" if name == "facets" else f"--{name.replace('_', '-')}")
         if not where:
             where = tuple(before["reading"]["where"])
             kept += (f"--where {shlex.quote(condition)}" for condition in where)
@@ -39,6 +40,7 @@ def settle_choices(given: Settings, target: Target) -> tuple[Settings, list[str]
         description=settings.description or "",
         withhold_text=bool(settings.withhold_text),
         show_columns=settings.show_columns or (),
+        facets=settings.facets or (),
         reading=replace(settings.reading, where=tuple(filter(None, where))),
     )
     return settled, kept
@@ -50,7 +52,7 @@ def read_chosen(
 ) -> Iterator[Corpus]:
     """Read the records and columns that settled `settings` ask for."""
     shown = settings.show_columns or ()
-    keep = (*settings.reading.keep, *shown, *filter(None, [settings.response]))
+    keep = (*settings.reading.keep, *settings.named_columns, *filter(None, [settings.response]))
     with ExitStack() as stack:
         try:
             corpus = stack.enter_context(
@@ -68,4 +70,8 @@ def read_chosen(
         for name in () if "--show-columns" in kept else shown:
             if column_key(name) not in known:
                 raise corpus.no_such_column(name)
+        for name in settings.facets or ():
+            if "--facet" in kept and column_key(name) not in known | {"venue", "author", "year"}:
+                hint = f'The earlier build\'s --facet {name} still applies; --facet "" lifts it.'
+                raise InputError(f"{corpus.no_such_column(name)} {hint}")
         yield corpus

@@ -62,7 +62,7 @@ def _rows(*columns: Array) -> Rows:
 
 def write_texts(writer: Writer, fit: Fitted, settings: Settings, progress: Progress) -> None:
     """With the text withheld, only public columns are stored, as another may be an abstract."""
-    shown = settings.show_columns or ()
+    shown = settings.named_columns
     X, total = fit.counts.X, len(fit.tokens)
     frequency = np.bincount(X.indices, minlength=X.shape[1])
     norms = np.zeros(total, np.float32)

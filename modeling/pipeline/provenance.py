@@ -83,7 +83,7 @@ def write_provenance(
         "dated": corpus.dated,
         "era_years": fit.era_years,
         "text_withheld": settings.withhold_text,
-        "shown_columns": settings.show_columns,
+        "shown_columns": settings.named_columns,
     }
     writer.insert(tables.archive, [[archive[column.name] for column in tables.archive.columns]])
     return report

@@ -12,8 +12,9 @@ from chronotopic.modeling.text.options import TextOptions
 class Settings:
     """These are shown on the page about the fit, so no address or password belongs here.
 
-    A rebuild keeps the old archive's `title`, `description`, `withhold_text` and `show_columns`
-    where they are None, and its `reading.where` where that is empty. `where=("",)` lifts that.
+    A rebuild keeps the old archive's `title`, `description`, `withhold_text`, `show_columns` and
+    `facets` where they are None, and its `reading.where` where that is empty. `where=("",)` lifts
+    that.
     """
 
     topics: int | Literal["auto"] = 20
@@ -28,3 +29,9 @@ class Settings:
     reading: ReadOptions = field(default_factory=ReadOptions)
     text: TextOptions = field(default_factory=TextOptions)
     show_columns: tuple[str, ...] | None = None
+    facets: tuple[str, ...] | None = None
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that the owner has made public."""
+        return (*(self.show_columns or ()), *(self.facets or ()))

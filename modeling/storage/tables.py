@@ -277,6 +277,13 @@ author_corrections = _narrow(  # The owner's, kept until they are withdrawn.
 
 venues = Table("venues", metadata, _key("id"), _value("name", Text), _value("documents", Integer))
 
+facet_values = _narrow(  # The columns named with --facet, with a row for each value in a cell.
+    "facet_values",
+    _key("facet", Text),
+    _key("value", Text),
+    _key("document", to="documents.number"),
+)
+
 influences = _narrow(
     "influences",
     _key("document", to="documents.number"),
