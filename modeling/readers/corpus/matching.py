@@ -28,6 +28,7 @@ _PLACES = {
     "page": {"pagestart", "startpage", "bp", "pg", "pages", "pagination", "firstpage"},
 }
 _NUMBER = re.compile(r"\d+|\b[IVX]+\b")
+_MINOR_WORDS = re.compile(r"\b(?:the|and|of|on|in|for|de|la|des|der|für)\b")
 _ABOUT_ANOTHER = re.compile(r"errat|corrig|correction|retract|reply|comment|response|addend")
 
 
@@ -43,7 +44,7 @@ def repeats(records: list[Record], spool: Spool) -> Iterator[tuple[Record, Recor
         for record, title, both in zip(records, titles, ends, strict=True)
         if title and (own := [end for end in dict.fromkeys(both) if uses[end] > 1])
     ]
-    in_file = Counter((record.file, title, _year(record)) for record, title, _ in shared)
+    in_file = Counter((record.file, title) for record, title, _ in shared)
     seen: dict[tuple[str, int], list[tuple[Record, str]]] = defaultdict(list)
     for record, title, own in shared:
         year = _year(record)
@@ -54,10 +55,7 @@ def repeats(records: list[Record], spool: Spool) -> Iterator[tuple[Record, Recor
             for y in (year, year - 1, year + 1)
         )
         for other, other_title in {id(pair[0]): pair for pairs in near for pair in pairs}.values():
-            unique = (
-                in_file[record.file, title, year] * in_file[other.file, other_title, _year(other)]
-                == 1
-            )
+            unique = in_file[record.file, title] == in_file[other.file, other_title] == 1
             if _titles_agree(other, record, other_title, title) and _same_article(
                 other, record, spool, unique and title == other_title
             ):
@@ -76,7 +74,9 @@ def _titles_agree(a: Record, b: Record, folded_a: str, folded_b: str) -> bool:
     """Parts I and II differ by a numeral, and an erratum from its article by a word."""
     if folded_a == folded_b:
         return True
-    if a.file == b.file or _NUMBER.findall(a.title) != _NUMBER.findall(b.title):
+    if a.file == b.file or not (a.authors and b.authors):
+        return False
+    if _NUMBER.findall(a.title) != _NUMBER.findall(b.title):
         return False
     if _ABOUT_ANOTHER.findall(folded_a) != _ABOUT_ANOTHER.findall(folded_b):
         return False
@@ -96,19 +96,21 @@ def _same_article(a: Record, b: Record, spool: Spool, title_is_unique: bool) -> 
     has_authors = bool(a.authors and b.authors)
     if has_authors and not _authors_agree(a, b):
         return False
-    same_venue = _venues_agree(a.venue, b.venue)
+    # A workshop paper and its later version may have one abstract, and are two publications.
+    if not (same_page or _venues_agree(a.venue, b.venue)):
+        return False
     distinctive = len(a.title.split()) >= _DISTINCTIVE_WORDS
     if not (a.text.length and b.text.length):
-        placed = same_page or (distinctive and same_year and same_venue)
+        placed = same_page or (distinctive and same_year)
         return title_is_unique and has_authors and placed and bool(a.when) and a.file != b.file
     similarity = _text_similarity(spool.get(a.text), spool.get(b.text))
     if a.file == b.file:
         # One export lists an article once, unless it is a library filled from several databases.
-        certain = has_authors and distinctive and same_year and same_venue
+        certain = has_authors and distinctive and same_year
         return certain and similarity >= _EQUAL_TEXTS
-    if has_authors and (same_venue or same_page):
+    if has_authors:
         return similarity >= _ALIKE_TEXTS
-    return same_year and (distinctive or has_authors) and similarity >= _EQUAL_TEXTS
+    return same_year and distinctive and similarity >= _EQUAL_TEXTS
 
 
 def _differ(a: str, b: str) -> bool:
@@ -148,16 +150,11 @@ def _venues_agree(a: str, b: str) -> bool:
     """If one is missing or abbreviates the other, as "J Ecol" does "Journal of Ecology"."""
     if not (a and b):
         return True
-    short, long = sorted(
-        (re.findall(r"\w+", a.lower()), re.findall(r"\w+", b.lower())), key=_letters
-    )
-    remaining = iter(long)
-    wanted = (word for word in short if word not in ("the", "and", "of"))
-    return all(any(other.startswith(word) for other in remaining) for word in wanted)
-
-
-def _letters(words: list[str]) -> int:
-    return sum(map(len, words))
+    first, second = (re.findall(r"\w+", _MINOR_WORDS.sub("", name.lower())) for name in (a, b))
+    if len(first) == len(second) == 1:
+        return first == second
+    # One may go on to a subtitle or a place.
+    return all(x.startswith(y) or y.startswith(x) for x, y in zip(first, second, strict=False))
 
 
 def _text_similarity(a: str, b: str) -> float:

@@ -50,6 +50,7 @@ def test_one_article_in_two_databases(tmp_path, change):
         {"authors": ["Curie, Marie"]},
         {"doi": "10.1000/b"},
         {"volume": "4"},
+        {"journal": "Journal of Applied Wall Ecology"},
         {"id": "2-s2.0-101"},
         {"abstract": "", "journal": "Roof Letters"},
         {"abstract": "", "authors": []},
