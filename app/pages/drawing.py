@@ -22,7 +22,7 @@ from chronotopic.app.queries.tally import Tally
 from chronotopic.app.queries.topic import TopicDetail
 from chronotopic.app.queries.topics import Floats, Topic, TopicPart, TopicSummary, known, pooled
 from chronotopic.app.queries.trends import Trends
-from chronotopic.app.queries.word import Word
+from chronotopic.app.queries.word import Word, word_query
 from chronotopic.app.text import counted, number
 
 Opener = Callable[[Period], str | None]
@@ -96,7 +96,7 @@ class Drawing:
 
     def _ranked(self, topic: int, word: str | None = None) -> Opener:
         """All of a period's articles, or those with a word, in the order of a topic's share."""
-        search = {"q": f'"{word}"', "sort": "topic"} if word else {}
+        search = {"q": word_query(word), "sort": "topic"} if word else {}
         return self._opener(topic=topic, min_share=0, **search)
 
     def _stack(
@@ -231,7 +231,7 @@ class Drawing:
     def raw_counts(self, counts: dict[str, list[int]], fine: bool) -> Figure:
         """Each word's uses per 10,000 counted, by slice or pooled, with no model involved."""
         bins = self._periods if fine else self._bins
-        opens = {word: self._opener(q=f'"{word}"') for word in counts}
+        opens = {word: self._opener(q=word_query(word)) for word in counts}
 
         def point(word: str, p: Period) -> Point:
             count = sum(counts[word][slice(*p.slices)])

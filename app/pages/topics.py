@@ -11,6 +11,7 @@ from chronotopic.app.charts.figure import Figure
 from chronotopic.app.context import Context, RequestContext
 from chronotopic.app.pages.drawing import Drawing, bounds
 from chronotopic.app.pages.page import Page, stated
+from chronotopic.app.queries.equivalents import EquivalentChoice, list_equivalents
 from chronotopic.app.queries.graph import EdgeChoice, graph
 from chronotopic.app.queries.periods import TIME_DIGITS
 from chronotopic.app.queries.schemas import MAX_QUERY, Schema, Text
@@ -18,7 +19,7 @@ from chronotopic.app.queries.search import SearchFilter, results
 from chronotopic.app.queries.topic import TopicDetail
 from chronotopic.app.queries.topics import sorted_topics
 from chronotopic.app.queries.trends import TopicView, Trends, plotted_topic
-from chronotopic.app.queries.word import UnknownWordError, Word, word_detail
+from chronotopic.app.queries.word import UnknownWordError, Word, word_detail, word_query
 from chronotopic.app.text import shortened
 
 router = APIRouter()
@@ -117,7 +118,11 @@ def word(context: RequestContext, word: Text) -> Response:
             Bar(t.name, t.share, f"t{t.id}", context.links("topics", t.id)) for t in found.topics
         ]
         page.figures["topics"] = bars("The topics that use it", items, ["topic", "share"])
-    phrase = f'"{found.word}"'
+    phrase = word_query(found.word)
     wanted = SearchFilter(q=phrase[:MAX_QUERY], limit=5)
     hits = results(context.snapshot, wanted, context.withhold)
-    return page.respond("word.html", status, word=found, hits=hits, phrase=phrase)
+    renamed = None
+    if status == 200 and context.archive.dated:
+        choice = EquivalentChoice(limit=6)
+        renamed = list_equivalents(context.snapshot, found.word, choice, context.withhold)
+    return page.respond("word.html", status, word=found, hits=hits, phrase=phrase, renamed=renamed)

@@ -136,3 +136,8 @@ def _topics(s: Snapshot, word: str) -> list[WordTopic]:
         return WordTopic(id=k, name=shown[k].name, share=overall[k], shares=curve, peak=height)
 
     return [topic(k) for k in ranked[:_TOPICS] if overall[k] >= _LEAST_SHARE or k == ranked[0]]
+
+
+def word_query(word: str) -> str:
+    """The search that finds just the articles in which a term is counted."""
+    return f'word:"{word}"'

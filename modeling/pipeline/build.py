@@ -96,7 +96,7 @@ def build_archive(
             if settings.response:
                 y = corpus.column(settings.response)
                 check_response(y, settings.response)
-            counts = count_words(corpus, settings.text, watch)
+            counts = count_words(corpus, settings.text, watch, renamings=True)
             name = name_fit(corpus, counts, settings)
             checkpoint = Checkpoint(target.checkpoint, name)
             fit = _fit(corpus, counts, settings, checkpoint, scheduler, watch)

@@ -29,6 +29,7 @@ def write_words(writer: Writer, fit: Fitted, main_topics: Array) -> None:
     others = zip(counts.words + counts.other_words, _packed_columns(counts.other_uses), strict=True)
     writer.insert(tables.other_uses, (row for row in others if row[1]))
     writer.insert(tables.dropped_words, sorted(counts.dropped))
+    writer.report("renamings", counts.renamings)
     writer.report("analyzer", counts.analyzer.to_json())
 
 

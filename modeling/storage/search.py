@@ -17,7 +17,6 @@ from sqlalchemy import func, select
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.index import Mask, find
-from chronotopic.modeling.storage.index import index_rows as index_rows
 from chronotopic.modeling.storage.packing import Floats
 from chronotopic.modeling.storage.query import Clause, Field, Query, parse, sought
 from chronotopic.modeling.storage.spellings import inflections, respellings, term_of

@@ -77,7 +77,9 @@ def term_of(snapshot: Snapshot, clause: Clause) -> str:
     def by_key() -> dict[tuple[str, ...], str]:
         # Of two terms that differ only in accents, the commoner comes last and stays.
         query = select(tables.words.c.word).order_by(tables.words.c.documents, tables.words.c.id)
-        return {key(terms(term)): term for term in snapshot.connection.scalars(query)}
+        run = snapshot.connection.scalars
+        names = [*run(select(tables.other_uses.c.word).order_by("word")), *run(query)]
+        return {key(terms(term)): term for term in names}
 
     sought = key(clause.terms)
     if clause.field == "word" and not clause.typed.isascii():

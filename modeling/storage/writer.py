@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sqlalchemy import JSON, Connection, Table, Text
 
 from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage.index import index_rows
 from chronotopic.modeling.storage.packing import pack_array
-from chronotopic.modeling.storage.search import index_rows
 
 Rows = Iterable[Sequence[Any]]
 

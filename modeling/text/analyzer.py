@@ -27,6 +27,8 @@ class Analyzer:
     """The texts' inflected forms, each with the commonest form of its word."""
     unused_forms: dict[str, str] = field(default_factory=dict)
     """The same for forms that no text of the archive has, but a reader may type."""
+    loose_phrases: list[str] = field(default_factory=list)
+    """Phrases that are counted as two words, but have a page since they were renamed."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -60,13 +62,16 @@ class Analyzer:
             found.setdefault(word, [word]).append(form)
         return found
 
+    @cached_property
+    def _phrase_names(self) -> dict[tuple[str | None, ...], str]:
+        names = self.phrases + self.loose_phrases
+        return {tuple(self._folded(name.split(" "))): name for name in names}
+
     def term(self, typed: str) -> str:
         """The term that a word or phrase, in any of its forms, is counted as."""
         plain = typed if typed in self.index else normalize(typed)
         words = tuple(self._folded(plain.split(" ")))
-        if rank := self._strength.get(words):
-            return self.phrases[rank - 1]
-        return words[0] or plain if len(words) == 1 else plain
+        return (words[0] or plain) if len(words) == 1 else self._phrase_names.get(words, plain)
 
     def inflections(self, word: str) -> list[str]:
         """The forms of one word that the texts use, the commonest first."""

@@ -7,7 +7,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from tempfile import TemporaryFile
 from typing import TypeVar
@@ -22,9 +22,11 @@ from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.text import phrases
 from chronotopic.modeling.text.analyzer import Analyzer
 from chronotopic.modeling.text.options import TextOptions
+from chronotopic.modeling.text.renamings import find_renamings
 from chronotopic.modeling.text.stops import function_words
 from chronotopic.modeling.text.stream import BREAK, Batch, Ids, WordStream, tally
-from chronotopic.modeling.text.survey import Survey, Tallies, survey
+from chronotopic.modeling.text.survey import Pass, Survey, Tallies, survey
+from chronotopic.modeling.text.usage import Lexicon, gather
 from chronotopic.modeling.text.vocabulary import REASONS, Fate, limits, past_cap, prune, table_codes
 from chronotopic.modeling.text.words import is_unspaced
 
@@ -52,9 +54,11 @@ class Counts:
     lead: csr_array
     """Like `X`, for only the title and the first `LEAD_TERMS` terms of each text."""
     other_words: list[str]
-    """Words that are common but not modelled: the ubiquitous, and those found only in phrases."""
+    """Terms that are not modelled: the ubiquitous, those only in phrases, and renamed ones."""
     other_uses: csr_array
     """The uses that `X` leaves out, such as those inside a phrase: `words`, then `other_words`."""
+    renamings: list[tuple[str, str, float]] = field(default_factory=list)
+    """An earlier term, the later one that took its place, and how sure that is."""
 
     @property
     def uses(self) -> csr_array:
@@ -63,8 +67,13 @@ class Counts:
 
 
 def count_words(
-    corpus: Corpus, options: TextOptions | None = None, progress: Progress = silent
+    corpus: Corpus,
+    options: TextOptions | None = None,
+    progress: Progress = silent,
+    *,
+    renamings: bool = False,
 ) -> Counts:
+    """With `renamings`, also find the terms that took one another's place, in a further pass."""
     options = options or TextOptions()
     for language in options.languages:
         function_words(language)  # An unknown one is refused before the work starts.
@@ -78,7 +87,42 @@ def count_words(
 
     with TemporaryFile() as spool:
         stream = WordStream(batches(), spool)
-        return _Counter(stream, corpus.documents["has_text"].to_numpy(), options, progress).count()
+        counter = _Counter(stream, corpus.documents["has_text"].to_numpy(), options, progress)
+        counts, lexicon = counter.count()
+        if not (renamings and corpus.dated):
+            return counts
+        times = corpus.documents["time"].to_numpy().astype(np.float64)
+        return _with_renamings(
+            counts, lexicon, times, partial(counter.each_batch, "Finding renamings")
+        )
+
+
+def _with_renamings(
+    counts: Counts, lexicon: Lexicon, times: NDArray[np.float64], each_batch: Pass
+) -> Counts:
+    """Adds the renamings, and the uses of those of their terms that the counts lack."""
+    # A change of language is no renaming, so only the main language's articles are compared.
+    main = Counter(filter(None, counts.languages)).most_common(1)
+    wanted = np.array([language is None or language == main[0][0] for language in counts.languages])
+    usage = gather(lexicon, each_batch, wanted)
+    found, names = find_renamings(lexicon, usage, times, wanted), lexicon.names
+    stored = {*counts.words, *counts.other_words}
+    added = sorted({term for pair in found for term in pair[:2] if names[term] not in stored})
+    uses = usage.counts[:, np.array(added, np.intp)]
+    held = np.bincount(uses.indices, minlength=len(added)).tolist()
+    loose = [
+        (names[t], n, REASONS[Fate.LOOSE])
+        for t, n in zip(added, held, strict=True)
+        if " " in names[t]
+    ]
+    return replace(
+        counts,
+        renamings=[(names[a], names[b], round(strength, 3)) for a, b, strength in found],
+        other_words=counts.other_words + [names[term] for term in added],
+        other_uses=hstack([counts.other_uses, uses], "csr"),
+        dropped=counts.dropped + loose,
+        analyzer=replace(counts.analyzer, loose_phrases=[name for name, _, _ in loose]),
+    )
 
 
 def _listed(terms: list[str], typed: tuple[str, ...], analyzer: Analyzer) -> NDArray[np.bool_]:
@@ -110,14 +154,14 @@ class _Counter:
             kinds = ", ".join(f"{kind} in {n:,}" for kind, n in sorted(stream.markup.items()))
             self.notes.append(f"Articles cleaned for counting: {kinds}.")
 
-    def _pass(self, stage: str, work: Callable[[Batch], R]) -> Iterator[R]:
+    def each_batch(self, stage: str, work: Callable[[Batch], R]) -> Iterator[R]:
         for done, result in enumerate(self.stream.map(work), 1):
             self.progress(stage, done, len(self.stream))
             yield result
 
-    def count(self) -> Counts:
+    def count(self) -> tuple[Counts, Lexicon]:
         words, texts = self.stream.words, int(self.has_text.sum())
-        seen = survey(words, partial(self._pass, "Choosing the vocabulary"), self.options)
+        seen = survey(words, partial(self.each_batch, "Choosing the vocabulary"), self.options)
         self._note_languages(seen)
         self.term, documents, uses = seen.term, seen.documents, seen.uses
         forms = {words[i]: words[seen.term[i]] for i in seen.forms}
@@ -130,7 +174,8 @@ class _Counter:
         fates = np.where(keep, Fate.KEPT, prune(documents, stop, codes, least, most))
 
         eligible = np.isin(fates, [Fate.KEPT, Fate.UBIQUITOUS]) & ~keep
-        pairs, found = self._find_phrases(eligible, uses)
+        every_pair, joined, names = self._find_phrases(eligible, uses)
+        pairs, found = every_pair[:joined, :2], names[:joined]
         terms = words + found
         stopped = _listed(found, self.options.stop_words, replace(folding, phrases=found))
         fates = np.append(fates, np.where(stopped, Fate.STOP, Fate.KEPT))
@@ -159,7 +204,15 @@ class _Counter:
         modelled = set(vocabulary)
         unused_forms = {form: word for form, word in unused_forms.items() if word in modelled}
         analyzer = Analyzer(vocabulary, found, forms, unused_forms)
-        return Counts(
+        lexicon = Lexicon(
+            words + names,
+            seen.term,
+            (eligible | keep) & ~stop,
+            every_pair[:, :2],
+            self.size + joined,
+            np.append(uses, every_pair[:, 2]),
+        )
+        counts = Counts(
             X,
             vocabulary,
             unmodelled,
@@ -171,6 +224,7 @@ class _Counter:
             [terms[i] for i in tallied[others]],
             other_uses,
         )
+        return counts, lexicon
 
     def _note_languages(self, seen: Survey) -> None:
         if seen.uses[list(map(is_unspaced, self.stream.words))].sum() > seen.uses.sum() / 10:
@@ -185,19 +239,22 @@ class _Counter:
                 f"Function words were set aside for these articles' languages: {shares}."
             )
 
-    def _find_phrases(self, eligible: NDArray[np.bool_], uses: Tallies) -> tuple[Ids, list[str]]:
-        """The phrases as pairs of terms, and as they are most often written."""
+    def _find_phrases(
+        self, eligible: NDArray[np.bool_], uses: Tallies
+    ) -> tuple[Ids, int, list[str]]:
+        """Rows of two words and their uses, how many of them the model counts, and their names."""
         if not self.options.phrases:
-            return np.empty((0, 2), np.int32), []
+            return np.empty((0, 3), np.int32), 0, []
         stride = int(uses[eligible].sum() // phrases.SAMPLE_WORDS) + 1
-        counted = self._pass(
+        counted = self.each_batch(
             "Finding phrases",
             lambda batch: phrases.count_pairs(batch.renumbered(self.term), eligible, stride),
         )
-        pairs = phrases.choose(
+        own, loose = phrases.choose(
             np.hstack(list(counted)), uses / stride, self.options.max_words // 10
         )
-        matcher, words = phrases.Matcher(pairs, self.size), self.stream.words
+        pairs = np.vstack([own, loose]) * np.int32([1, 1, stride])
+        matcher, words = phrases.Matcher(pairs[:, :2], self.size), self.stream.words
 
         def as_written(batch: Batch) -> Ids:
             sampled = batch.words[phrases.sample(batch, stride)]
@@ -205,7 +262,7 @@ class _Counter:
             return np.column_stack([found, sampled[starts], sampled[starts + 1]])
 
         written = phrases.commonest_forms(np.vstack(list(self.stream.map(as_written))))
-        return pairs, [f"{words[a]} {words[b]}" for a, b in written]
+        return pairs, len(own), [f"{words[a]} {words[b]}" for a, b in written]
 
     def _tally(
         self, columns: NDArray[np.intp], modelled: int, pairs: Ids
@@ -248,7 +305,7 @@ class _Counter:
             return matrices, np.bincount(counted_terms[texts & 1 > 0], minlength=len(columns))
 
         blocks, in_texts = [], np.zeros(len(columns), np.int64)
-        for matrices, uses in self._pass("Counting words", count):
+        for matrices, uses in self.each_batch("Counting words", count):
             blocks.append(matrices)
             in_texts += uses
         return [vstack(parts, format="csr") for parts in zip(*blocks, strict=True)], in_texts

@@ -13,10 +13,12 @@ from chronotopic.modeling.text.stream import BREAK, Batch, Ids, tally
 SAMPLE_WORDS = 12_000_000
 """To bound memory, pairs are counted in evenly spaced texts with at most this many words."""
 
-_MIN_NPMI = 0.42
-_MIN_DOCUMENTS = 8
-_ONE_WAY = 5
-_FIXED = 0.8
+_MIN_NPMI = 0.42  # Below it, most pairs in real archives are turns of speech and not names.
+_MIN_LOOSE_NPMI = 0.18  # Low enough for a name made of common words: "Bayesian networks".
+_MAX_LOOSE = 30_000
+_MIN_DOCUMENTS = 8  # Fewer would admit one author's habits.
+_MIN_ORDER_RATIO = 5  # A phrase is so many times commoner than its reverse.
+_MAX_FIXED_SHARE = 0.8  # Of a word's uses, beside one neighbour outside the phrase.
 
 
 def sample(batch: Batch, stride: int) -> NDArray[np.bool_]:
@@ -41,29 +43,32 @@ def count_pairs(batch: Batch, eligible: NDArray[np.bool_], stride: int) -> Ids:
     return np.array([*np.divmod(pairs, size), counts.sum(axis=1), np.diff(counts.indptr)], np.int32)
 
 
-def choose(pairs: Ids, totals: NDArray[np.float64], most: int) -> Ids:
-    """At most `most` phrases as rows of two words, from the weakest to the strongest.
+def choose(pairs: Ids, totals: NDArray[np.float64], most: int) -> tuple[Ids, Ids]:
+    """The phrases, and looser ones that are not counted as terms: rows of two words and their uses.
 
-    `pairs` is from `count_pairs`, and `totals` counts each word in a sample of the same size.
+    There are at most `most` phrases, from the weakest to the strongest. `pairs` is from
+    `count_pairs`, and `totals` counts each word in a sample of the same size.
     """
     shape = len(totals), len(totals)
     uses, documents = (csr_array((n, (pairs[0], pairs[1])), shape=shape) for n in pairs[2:])
     common = (documents >= _MIN_DOCUMENTS).tocoo()
     a, b = common.row, common.col
     if not len(a):
-        return np.empty((0, 2), np.int32)
+        return np.empty((0, 3), np.int32), np.empty((0, 3), np.int32)
     n, total = uses[a, b], totals.sum()
     npmi = np.log(n * total / (totals[a] * totals[b])) / np.log((total + 1) / n)
     # Words that merely share a subject meet in either order.
-    ordered = n >= _ONE_WAY * uses[b, a]
+    ordered = n >= _MIN_ORDER_RATIO * uses[b, a]
     # A word that nearly always has the same neighbour on its other side is part of a formula.
-    free = (uses.max(axis=0).toarray().ravel()[a] < _FIXED * totals[a]) & (
-        uses.max(axis=1).toarray().ravel()[b] < _FIXED * totals[b]
+    free = (uses.max(axis=0).toarray().ravel()[a] < _MAX_FIXED_SHARE * totals[a]) & (
+        uses.max(axis=1).toarray().ravel()[b] < _MAX_FIXED_SHARE * totals[b]
     )
-    good = np.flatnonzero((npmi >= _MIN_NPMI) & ordered & free)
-    good = good[np.argsort(-documents[a, b][good], kind="stable")[:most]]
+    loose = np.flatnonzero((npmi >= _MIN_LOOSE_NPMI) & ordered & free)
+    loose = loose[np.argsort(-documents[a, b][loose], kind="stable")]
+    good = loose[npmi[loose] >= _MIN_NPMI][:most]
     good = good[np.argsort(npmi[good], kind="stable")]
-    return np.column_stack([a[good], b[good]]).astype(np.int32)
+    rows = np.column_stack([a, b, n]).astype(np.int32)
+    return rows[good], rows[loose[~np.isin(loose, good)][:_MAX_LOOSE]]
 
 
 class Matcher:

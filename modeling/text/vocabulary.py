@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from chronotopic.modeling.text.options import TextOptions
 
-_MAX_SHARE = 0.6
+_MAX_SHARE = 0.6  # A word in more of the texts than this tells no subject from another.
+# An abbreviation in tables has so many uses in each text that has it, and is in so few of them.
 _CODE_USES, _CODE_SHARE = 15, 0.03
 
 
@@ -19,6 +20,7 @@ class Fate(IntEnum):
     PAST_CAP = 4
     IN_PHRASES = 5
     CODE = 6
+    LOOSE = 7
 
 
 REASONS = {
@@ -28,6 +30,7 @@ REASONS = {
     Fate.PAST_CAP: "past the cap",
     Fate.IN_PHRASES: "only in phrases",
     Fate.CODE: "abbreviation in tables",
+    Fate.LOOSE: "counted as two words",
 }
 
 
