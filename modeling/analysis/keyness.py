@@ -1,0 +1,53 @@
+"""The words that tell one set of articles from another.
+
+The unit is the article and not the word, since one article can repeat a word at will (Lijffijt et
+al. 2016). Words are ranked by a lower confidence bound on the gap between the roots of their rates.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from chronotopic.modeling.analysis.moments import Array
+
+_LEAST_RATIO = 1.5  # In large sets, slighter differences are sure but say little.
+
+
+class Rates(NamedTuple):
+    """Each word's mean part of an article, and the mean of its square, by weights of articles."""
+
+    mean: Array
+    square: Array
+    n: float
+    """Kish's effective number of articles."""
+
+
+def thinned(weights: Array, size: float) -> tuple[Array, Array]:
+    """A systematic sample of about `size` places, in proportion to weight, with new weights."""
+    if len(weights) <= size:
+        return np.arange(len(weights)), weights
+    chance = np.minimum(weights * (size / weights.sum()), 1)
+    chosen = np.flatnonzero(np.diff(np.cumsum(chance).astype(np.int32), prepend=np.int32(0)))
+    return chosen, weights[chosen] / chance[chosen]
+
+
+def rates(counts: csr_array, lengths: Array, rows: Array, weights: Array, budget: int) -> Rates:
+    """Those of some rows of (articles, words), or of a sample with about `budget` entries."""
+    chosen, weights = thinned(weights, budget * counts.shape[0] / counts.nnz)
+    rows, weights = rows[chosen], weights / weights.sum()
+    part = counts[rows].T.astype(np.float32)
+    mean = part @ (weights / lengths[rows]).astype(np.float32)
+    part.data **= 2
+    square = part @ (weights / lengths[rows] ** 2).astype(np.float32)
+    return Rates(mean, square, 1 / float(weights @ weights))
+
+
+def keyness(a: Rates, b: Rates, z: float) -> Array:
+    """Positive for the words that `a` uses more than `b`, by more than `z` standard errors."""
+    tiny = np.float32(1e-20)
+    # A set that lacks a word shows no variance in it, so the pooled burstiness is a floor.
+    pooled = (a.n * a.square + b.n * b.square) / (a.n * a.mean + b.n * b.mean + tiny)
+    variance = sum(np.maximum(x.square / (x.mean + tiny), pooled) / (4 * x.n) for x in (a, b))
+    bound = np.sqrt(a.mean) - np.sqrt(b.mean) - z * np.sqrt(variance)
+    return np.asarray(bound * (a.mean > _LEAST_RATIO * b.mean))

@@ -1,0 +1,77 @@
+"""Telling a change in what is written from a change in which venues an archive holds.
+
+A venue that is absent from a period has no share there to reweigh. So a topic's share in a venue
+and period is modelled as the product of an effect of each, fitted by iterative proportional
+fitting, and the periods' effects are then applied to one mix of venues.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chronotopic.modeling.analysis.moments import Array
+
+_ITERATIONS = 30  # On 41 venues of abstracts, more change no share by a hundredth of itself.
+_PRIOR = 1.0  # Articles' worth of a topic that pull a venue's effect towards none.
+_MOSTLY = 0.5  # A change is one of sources if less than this part of it remains with them fixed.
+_LEAST_STEP = 1.2  # A smaller ratio between two periods is not read as a trend.
+_LEAST_Z = 3  # Nor is a step that is within this many standard errors.
+
+
+class FixedMix(NamedTuple):
+    """Shares as counted and with the mix of venues fixed (periods, topics); NaN if empty."""
+
+    counts: Array
+    """(venues, periods): articles."""
+    raw: Array
+    fixed: Array
+    effects: Array
+    """(venues, topics): how many times the usual share each venue has."""
+
+
+def fix_mix(counts: Array, by_venue: Array, by_period: Array) -> FixedMix:
+    """From articles' summed proportions, (venues, topics) and (periods, topics).
+
+    The fixed mix is that of all the articles. Venues that never share a period cannot be told from
+    their periods, and their shares are left as they are.
+    """
+    effects = np.ones_like(by_venue)
+    for _ in range(_ITERATIONS):
+        levels = by_period / (counts.T @ effects + 1e-12)
+        effects = (by_venue + _PRIOR) / (counts @ levels + _PRIOR)
+    effects /= counts.sum(axis=1) @ effects / counts.sum()
+    n = np.where(counts.any(axis=0), counts.sum(axis=0), np.nan)[:, None]
+    raw = by_period / n
+    return FixedMix(counts, raw, np.minimum(raw / (counts.T @ effects / n), 1), effects)
+
+
+def is_of_sources(raw: Array, fixed: Array) -> Array:
+    """Whether changes, as counted, mostly vanish or reverse with the mix of venues fixed."""
+    return np.asarray(fixed * np.sign(raw) < _MOSTLY * np.abs(raw))
+
+
+class Step(NamedTuple):
+    """A change between two periods that is mostly due to the part of the articles in one venue."""
+
+    before: int
+    after: int
+    venue: int
+    strength: float
+
+
+def steps_of_sources(mix: FixedMix, topic: int) -> list[Step]:
+    """Those of one topic, the surest first."""
+    n = mix.counts.sum(axis=0)
+    filled = np.flatnonzero(n)
+    n, raw, fixed = n[filled], mix.raw[filled, topic] + 1e-9, mix.fixed[filled, topic] + 1e-9
+    change = np.diff(np.log(raw))
+    z = 2 * np.abs(np.diff(np.sqrt(raw))) / np.sqrt(1 / n[1:] + 1 / n[:-1])
+    found = (z > _LEAST_Z) & (np.abs(change) > np.log(_LEAST_STEP))
+    found &= is_of_sources(change, np.diff(np.log(fixed)))
+    parts, effects = mix.counts[:, filled] / n, mix.effects[:, topic]
+    steps = []
+    for t in np.flatnonzero(found):
+        excess = effects - parts[:, t : t + 2].mean(axis=1) @ effects
+        venue = (np.sign(change[t]) * (parts[:, t + 1] - parts[:, t]) * excess).argmax()
+        steps.append(Step(int(filled[t]), int(filled[t + 1]), int(venue), float(z[t])))
+    return sorted(steps, key=lambda step: -step.strength)
