@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.datasets import load
 from chronotopic.modeling.compute.simd import pad
 from chronotopic.modeling.models.core.e_step import Shard, assign
-from chronotopic.modeling.models.dtm.kalman import Chains, Evidence, smooth_block
+from chronotopic.modeling.models.dtm.kalman import Chains, Evidence, update_chains
 from chronotopic.modeling.models.lda.collapsed import estimate
 
 E_STEP_OPERATIONS = 17  # For each topic of each count, as written in the kernel.
@@ -41,10 +41,10 @@ def main() -> None:
         rate = E_STEP_OPERATIONS * n.shape[1] * X.nnz / seconds / 1e9
         print(f"E-step, {K} topics: {seconds / X.nnz * 1e9:.0f} ns a count, {rate:.0f} GFLOP/s")
 
-    counts = rng.random((123, V, 24), "f4")
-    evidence = Evidence(counts, np.ones_like(counts[:, :1]), np.zeros(V, "f4"))
+    counts = rng.random((123, 24 * V), "f4")
+    evidence = Evidence(counts, np.ones_like(counts), np.zeros(24 * V, "f4"))
     chains, steps = Chains(np.ones_like(counts), np.zeros_like(counts)), np.full(123, 0.1, "f4")
-    each = fastest(lambda: smooth_block(evidence, chains, steps, 2)) / counts.size / 2 * 1e9
+    each = fastest(lambda: update_chains(evidence, chains, steps, 2)) / counts.size / 2 * 1e9
     print(f"Smoother: {each:.1f} ns a cell and pass, {SMOOTHER_OPERATIONS / each:.0f} GFLOP/s")
 
 

@@ -65,6 +65,9 @@ def build(
         typer.Option(metavar="NAMES", help="Columns that readers can filter by. They are public."),
     ] = None,
     topics: Annotated[str, typer.Option(metavar="K|auto", help="How many topics.")] = "20",
+    subtopics: Annotated[
+        str, typer.Option(metavar="N|auto|none", help="How many subjects beneath the topics.")
+    ] = "auto",
     slice_years: Annotated[int | None, _slice_option("years")] = None,
     slice_months: Annotated[int | None, _slice_option("months")] = None,
     slice_days: Annotated[int | None, _slice_option("days")] = None,
@@ -90,7 +93,7 @@ def build(
     ] = None,
 ) -> None:
     """Fit topics to articles, and store an archive for `serve`."""
-    count = _topic_count(topics)
+    count, finer = _topic_count(topics), _subtopic_count(subtopics)
     width, unit = _slice_length(slice_years, slice_months, slice_days)
 
     with importing():
@@ -98,6 +101,7 @@ def build(
 
     settings = Settings(
         topics=count,
+        subtopics=finer,
         slice_width=width,
         slice_unit=unit,
         drift=drift,
@@ -133,6 +137,14 @@ def _topic_count(topics: str) -> int | Literal["auto"]:
     return int(topics)
 
 
+def _subtopic_count(subtopics: str) -> int | Literal["auto"]:
+    if subtopics == "auto":
+        return "auto"
+    if subtopics != "none" and not subtopics.isdecimal():
+        raise InputError(f"--subtopics takes a whole number, auto or none, and not {subtopics!r}.")
+    return 0 if subtopics == "none" else int(subtopics)
+
+
 def _slice_length(
     years: int | None, months: int | None, days: int | None
 ) -> "tuple[int | Literal['auto'], Unit]":
@@ -151,7 +163,8 @@ def print_outcome(outcome: "Outcome") -> None:
     if outcome.resumed:
         print("Resumed the fit from the checkpoint of an interrupted build.")
     slices = f"in slices of {report['slice_span']}" if report["slice_span"] else "without dates"
-    print(f"Fitted {outcome.topics} topics over {report['words']:,} words, {slices}.")
+    finer = f" and {outcome.subtopics} subtopics" if outcome.subtopics else ""
+    print(f"Fitted {outcome.topics} topics{finer} over {report['words']:,} words, {slices}.")
     if not report["converged"]:
         print(f"The fit was still improving when it stopped, after {report['iterations']} steps.")
     if response := outcome.response:

@@ -1,7 +1,7 @@
 """Articles as they appear in lists."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,15 @@ from sqlalchemy import Row, bindparam, select
 from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.queries.topics import Floats, Topic, shown_topics
 from chronotopic.modeling.proportions import proportions as mean_proportions
+from chronotopic.modeling.proportions import sparse_proportions
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import Grain
 from chronotopic.modeling.storage.privacy import public_title
+from chronotopic.modeling.storage.vectors import dirichlet_matrix
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Numbers = NDArray[np.intp]
 
@@ -71,6 +77,13 @@ def proportions(s: Snapshot) -> Floats:
         return np.asfortranarray(mean_proportions(s.array("dirichlet")))
 
     return s.cached("proportions", compute)
+
+
+def proportion_matrix(s: Snapshot, grain: Grain) -> "csr_array":
+    """The same for either grain, as a sparse matrix. An article has at most eight subtopics."""
+    return s.cached(
+        ("proportions", grain.name), lambda: sparse_proportions(dirichlet_matrix(s, grain))
+    )
 
 
 def modelled(s: Snapshot) -> NDArray[np.bool_]:

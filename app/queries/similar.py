@@ -12,7 +12,7 @@ from chronotopic.app.queries.schemas import Limit, Listing, Paging
 from chronotopic.app.queries.topics import Floats, Topic, leading_words, shown_topics
 from chronotopic.modeling.similarity import distances
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.overlap import overlap_scores
+from chronotopic.modeling.storage.vectors import read_matrix
 
 _REASONS, _REASON_WORDS, _LEAST_REASON = 3, 6, 0.15
 _LEAST_TERM = (
@@ -117,6 +117,8 @@ def counterparts(s: Snapshot, apart: Floats, root: Floats, slice_id: int) -> lis
 
 def overlapping(s: Snapshot, number: int, limit: int) -> list[Overlap]:
     """What a search engine would call similar, which mostly stays within the article's era."""
-    scores = overlap_scores(s, number)
+    keywords = read_matrix(s, "keywords")
+    scores = keywords @ keywords[[number]].toarray()[0]
+    scores[number] = 0
     found = fetch(s, largest(scores, limit))
     return [Overlap(**row, cosine=scores[row["number"]]) for row in found]

@@ -1,16 +1,19 @@
 """The topics as a set: their names, words and shares. Hidden ones are in no list."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import bindparam, select
+from sqlalchemy import Select, bindparam, select
 
 from chronotopic.app.queries.periods import Period, eras, periods
 from chronotopic.app.queries.schemas import Listing, LongPaging, NotFoundError, Schema
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import TOPICS, Grain
+from chronotopic.modeling.storage.vectors import topic_count as topic_count
 
 Ranking = Literal["probability", "distinctiveness"]
 Floats = NDArray[np.floating[Any]]
@@ -18,13 +21,6 @@ Floats = NDArray[np.floating[Any]]
 _WORDS = 10
 _LEAST_PART = 0.02  # A smaller proportion is too slight to list among an article's topics.
 _PRIOR_ARTICLES = 10  # A period of n articles has the weight n / (n + 10) in a peak.
-_SHOWN = select(tables.topics).where(~tables.topics.c.hidden).order_by(tables.topics.c.id)
-_TOP_WORDS = (
-    select(tables.top_words.c.word, tables.top_words.c.probability)
-    .filter_by(topic=bindparam("topic"), slice=bindparam("slice"), ranking=bindparam("ranking"))
-    .order_by(tables.top_words.c.rank)
-    .limit(bindparam("limit"))
-)
 
 
 class RankedWord(Schema):
@@ -64,41 +60,46 @@ class TopicOrder(LongPaging):
     """Largest first, earliest first, alphabetically or by id."""
 
 
-def topic_count(s: Snapshot) -> int:
-    """Hidden ones included: the width of every array."""
-    return len(s.array("alpha"))
+def topic_rows(s: Snapshot, grain: Grain = TOPICS) -> dict[int, Any]:
+    """The rows of the topics that are shown, by id. Hiding a topic hides its subtopics."""
+
+    def read() -> dict[int, Any]:
+        rows = s.connection.execute(grain.topics.select().filter_by(hidden=False).order_by("id"))
+        return {row.id: row for row in rows.all() if grain is TOPICS or row.parent in topic_rows(s)}
+
+    return s.cached(("topic rows", grain.name), read)
 
 
-def topic_rows(s: Snapshot) -> dict[int, Any]:
-    """The rows of the topics that are shown, by id."""
-    return s.cached("topic rows", lambda: {row.id: row for row in s.connection.execute(_SHOWN)})
-
-
-def shown_topics(s: Snapshot) -> dict[int, Topic]:
+def shown_topics(s: Snapshot, grain: Grain = TOPICS) -> dict[int, Topic]:
     """The topics that the owner has not hidden, by id."""
-    return s.cached(
-        "shown topics",
-        lambda: {k: Topic(id=k, name=row.label or row.name) for k, row in topic_rows(s).items()},
-    )
+
+    def name() -> dict[int, Topic]:
+        return {
+            k: Topic(id=k, name=row.label or row.name) for k, row in topic_rows(s, grain).items()
+        }
+
+    return s.cached(("shown topics", grain.name), name)
 
 
-def find_topic(s: Snapshot, topic: int) -> Topic:
-    if found := shown_topics(s).get(topic):
+def find_topic(s: Snapshot, topic: int, grain: Grain = TOPICS) -> Topic:
+    if found := shown_topics(s, grain).get(topic):
         return found
-    if 0 <= topic < topic_count(s):
-        raise NotFoundError(f"The archive's owner has hidden topic {topic}.")
-    raise NotFoundError(f"There is no topic {topic}; ids run from 0 to {topic_count(s) - 1}.")
+    if not (count := topic_count(s, grain)):
+        raise NotFoundError("This archive has no subtopics; a new build would find them.")
+    if 0 <= topic < count:
+        raise NotFoundError(f"The archive's owner has hidden {grain.name} {topic}.")
+    raise NotFoundError(f"There is no {grain.name} {topic}; ids run from 0 to {count - 1}.")
 
 
-def shares(s: Snapshot) -> Floats:
+def shares(s: Snapshot, grain: Grain = TOPICS) -> Floats:
     """Each topic's share and the ends of its interval, shaped (3, topics, slices); NaN if empty."""
 
     def read() -> Floats:
-        c = tables.shares.c
+        c, shape = grain.shares.c, (3, topic_count(s, grain), max(len(periods(s)), 1))
         rows = s.connection.execute(select(c.share, c.low, c.high).order_by(c.topic, c.slice))
-        return np.array([tuple(row) for row in rows], float).T.reshape(3, topic_count(s), -1)
+        return np.array([tuple(row) for row in rows], float).T.reshape(shape)
 
-    return s.cached("shares", read)
+    return s.cached(("shares", grain.name), read)
 
 
 def pooled(values: Floats, weights: Sequence[float] | NDArray[Any], bins: list[Period]) -> Floats:
@@ -124,43 +125,69 @@ def known(values: Floats) -> list[float | None]:
     return [None if value != value else value for value in values.tolist()]
 
 
-def leading_words(s: Snapshot, topic: int, slice_id: int) -> list[str]:
+def leading_words(s: Snapshot, topic: int, slice_id: int, grain: Grain = TOPICS) -> list[str]:
     """A topic's most probable words in one slice, or in `ALL_SLICES`."""
 
     def read() -> list[str]:
-        return [word.word for word in ranked_words(s, topic, slice_id, "probability", _WORDS)]
+        return [w.word for w in ranked_words(s, topic, slice_id, "probability", _WORDS, grain)]
 
-    return s.cached(("leading words", topic, slice_id), read)
+    return s.cached(("leading words", grain.name, topic, slice_id), read)
+
+
+@cache
+def _top_words(grain: Grain) -> Select[Any]:
+    c = grain.top_words.c
+    wanted = {name: bindparam(name) for name in ("topic", "slice", "ranking")}
+    return (
+        select(c.word, c.probability).filter_by(**wanted).order_by(c.rank).limit(bindparam("limit"))
+    )
+
+
+def word_slices(s: Snapshot, topic: int, grain: Grain) -> list[int]:
+    """The slices in which a topic's top words are stored: all, or for a subtopic a few."""
+    c = grain.top_words.c
+    query = select(c.slice).distinct().where(c.topic == topic, c.slice >= 0).order_by(c.slice)
+    return s.cached(("word slices", grain.name, topic), lambda: list(s.connection.scalars(query)))
 
 
 def ranked_words(
-    s: Snapshot, topic: int, slice_id: int, ranking: Ranking, limit: int
+    s: Snapshot, topic: int, slice_id: int, ranking: Ranking, limit: int, grain: Grain = TOPICS
 ) -> list[RankedWord]:
+    """A subtopic's are those of the nearest of its `word_slices`."""
+    if grain is not TOPICS and slice_id != tables.ALL_SLICES:
+        slice_id = min(word_slices(s, topic, grain), key=lambda t: abs(t - slice_id))
     wanted = {"topic": topic, "slice": slice_id, "ranking": ranking, "limit": limit}
-    rows = s.connection.execute(_TOP_WORDS, wanted)
+    rows = s.connection.execute(_top_words(grain), wanted)
     return [RankedWord(word=word, probability=probability) for word, probability in rows]
 
 
 def parts(
-    s: Snapshot, proportions: Floats, slice_id: int, least: float = _LEAST_PART
+    s: Snapshot,
+    proportions: Floats,
+    slice_id: int,
+    least: float = _LEAST_PART,
+    grain: Grain = TOPICS,
 ) -> list[TopicPart]:
     """The shown topics that hold at least `least` of a mix, and its largest, largest first."""
-    shown = shown_topics(s)
+    shown = shown_topics(s, grain)
     ranked = [k for k in np.argsort(-proportions, kind="stable").tolist() if k in shown]
     return [
         TopicPart(
-            id=k, name=shown[k].name, proportion=proportions[k], words=leading_words(s, k, slice_id)
+            id=k,
+            name=shown[k].name,
+            proportion=proportions[k],
+            words=leading_words(s, k, slice_id, grain),
         )
         for k in ranked
-        if proportions[k] >= least or k == ranked[0]
+        if proportions[k] >= least or (k == ranked[0] and proportions[k] > 0)
     ]
 
 
-def summaries(s: Snapshot) -> dict[int, TopicSummary]:
+def summaries(s: Snapshot, grain: Grain = TOPICS) -> dict[int, TopicSummary]:
     """Every shown topic, by id."""
 
     def summary(topic: Topic) -> TopicSummary:
-        curve, fine, bins = shares(s)[0, topic.id], periods(s), eras(s)
+        curve, fine, bins = shares(s, grain)[0, topic.id], periods(s), eras(s)
         height = centre = None
         if fine:
             coarse = np.nan_to_num(pooled(curve, [p.modelled for p in fine], bins))
@@ -169,24 +196,27 @@ def summaries(s: Snapshot) -> dict[int, TopicSummary]:
         return TopicSummary(
             id=topic.id,
             name=topic.name,
-            share=topic_rows(s)[topic.id].share,
-            words=leading_words(s, topic.id, tables.ALL_SLICES),
+            share=topic_rows(s, grain)[topic.id].share,
+            words=leading_words(s, topic.id, tables.ALL_SLICES, grain),
             shares=known(curve) if fine else [],
             peak=height,
             centre=centre,
         )
 
-    return s.cached("summaries", lambda: {k: summary(t) for k, t in shown_topics(s).items()})
+    return s.cached(
+        ("summaries", grain.name),
+        lambda: {k: summary(t) for k, t in shown_topics(s, grain).items()},
+    )
 
 
-def sorted_topics(s: Snapshot, sort: str) -> list[TopicSummary]:
+def sorted_topics(s: Snapshot, sort: str, grain: Grain = TOPICS) -> list[TopicSummary]:
     keys = {
         "share": lambda t: -t.share,
         "time": lambda t: t.centre or 0,
         "name": lambda t: t.name.casefold(),
         "id": lambda t: t.id,
     }
-    return sorted(summaries(s).values(), key=keys[sort])
+    return sorted(summaries(s, grain).values(), key=keys[sort])
 
 
 def list_topics(s: Snapshot, order: TopicOrder) -> Listing[TopicSummary]:

@@ -15,12 +15,13 @@ from chronotopic.app.queries.topics import (
     find_topic,
     leading_words,
     shown_topics,
-    topic_count,
 )
 from chronotopic.app.queries.vocabulary import Absence, absence, spelled, vocabulary
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.storage import packing, tables
+from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage.curves import read_curves
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.uses import by_slice, is_lower_bound, uses_of
 
 MAX_WORDS = 8
@@ -28,11 +29,7 @@ _Z_95 = 1.96
 # By Markov's inequality, no more than 2.5% of a posterior lies above 40 times its mean. This holds
 # the band of a word that a topic hardly uses, whose logarithm is far from normal.
 _MARKOV = 40
-_CURVE = (
-    select(tables.curves, tables.words.c.topic)
-    .join_from(tables.words, tables.curves, tables.words.c.id == tables.curves.c.word)
-    .where(tables.curves.c.word == bindparam("word"))
-)
+_MAIN_TOPIC = select(tables.words.c.topic).filter_by(id=bindparam("word"))
 
 
 class WordChoice(Schema):
@@ -103,10 +100,10 @@ def _default_words(s: Snapshot, topic: int) -> list[str]:
     return [w.word for w in moving] or leading_words(s, topic, tables.ALL_SLICES)[:3]
 
 
-def _trend(s: Snapshot, topic: int, word: str) -> Trend:
-    row = s.connection.execute(_CURVE, {"word": vocabulary(s)[word]}).one()
-    mean = packing.unpack_probabilities(row.probabilities, topic_count(s))[:, topic]
-    reach = np.exp(_Z_95 * packing.unpack_spreads(row.spreads, topic_count(s))[:, topic])
+def _trend(s: Snapshot, topic: int, word: str, grain: Grain = TOPICS) -> Trend:
+    word_id = vocabulary(s)[word]
+    curves = read_curves(s, grain, [word_id], spreads=True)
+    mean, reach = curves.probabilities()[:, 0, topic], np.exp(_Z_95 * curves.spreads()[:, 0, topic])
     high = np.minimum(mean * np.minimum(reach, _MARKOV), 1)
     band = (column.tolist() for column in (mean, mean / reach, high))
     values = zip(periods(s), *band, *by_slice(s, uses_of(s, word)), strict=False)
@@ -125,7 +122,9 @@ def _trend(s: Snapshot, topic: int, word: str) -> Trend:
     ]
     return Trend(
         word=word,
-        main_topic=shown_topics(s).get(row.topic),
+        main_topic=shown_topics(s).get(
+            s.connection.execute(_MAIN_TOPIC, {"word": word_id}).scalar_one()
+        ),
         points=points,
         at_least=is_lower_bound(s, word),
     )

@@ -4,24 +4,20 @@ from collections.abc import Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
-from sqlalchemy import Integer, LargeBinary, bindparam, func, select
+from sqlalchemy import select
 
 from chronotopic.app.queries.schemas import Schema
-from chronotopic.app.queries.topics import Floats, topic_count
+from chronotopic.app.queries.topics import Floats
 from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage.curves import read_curves
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.packing import unpack_probabilities
+from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.uses import uses_of
 from chronotopic.modeling.text.analyzer import Analyzer
 
-_BATCH = 5_000  # Both databases limit the values that one statement may bind.
 _VOCABULARY = select(tables.words.c.word, tables.words.c.id).order_by(
     tables.words.c["count"].desc(), tables.words.c.id
 )
-_WORD, _CURVE = tables.curves.c.word, tables.curves.c.probabilities
-_CURVES = select(_WORD, _CURVE).where(_WORD.in_(bindparam("words")))
-_PART = bindparam("start", type_=Integer), bindparam("length", type_=Integer)
-_PART_OF_CURVES = _CURVES.with_only_columns(_WORD, func.substr(_CURVE, *_PART, type_=LargeBinary))
 
 
 class Absence(Schema):
@@ -69,14 +65,8 @@ def absence(s: Snapshot, word: str) -> Absence:
     )
 
 
-def probabilities(s: Snapshot, words: Sequence[int], slice_id: int | None = None) -> Floats:
-    """Shaped (words, slices, topics). With `slice_id`, only that slice leaves the database."""
-    topics = topic_count(s)
-    query = _CURVES if slice_id is None else _PART_OF_CURVES
-    part = {"start": 1 + 2 * topics * (slice_id or 0), "length": 2 * topics}
-    packed: dict[int, bytes] = {}
-    for first in range(0, len(words), _BATCH):
-        batch = {"words": words[first : first + _BATCH]}
-        packed.update(s.connection.execute(query, part | batch).all())
-    joined = b"".join(packed[word] for word in words)
-    return unpack_probabilities(joined, topics).reshape(len(words), -1, topics)
+def probabilities(
+    s: Snapshot, words: Sequence[int], slice_id: int | None = None, grain: Grain = TOPICS
+) -> Floats:
+    """Shaped (words, slices, topics). With `slice_id`, there is only that slice."""
+    return read_curves(s, grain, words, slice_id=slice_id).probabilities().swapaxes(0, 1)

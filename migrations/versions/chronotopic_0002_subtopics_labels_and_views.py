@@ -13,6 +13,7 @@ import numpy as np
 import sqlalchemy as sa
 from alembic import op
 
+from chronotopic.migrations import subtopics
 from chronotopic.migrations.foreign_keys import add_foreign_keys
 from chronotopic.modeling.storage import packing
 
@@ -27,6 +28,7 @@ def upgrade() -> None:
     _add_mixtures()
     _add_people()
     _add_facets()
+    subtopics.upgrade()
     _declare_foreign_keys()  # These two come last, once the tables are final.
     _create_views()
 
@@ -217,7 +219,7 @@ def _add_facets() -> None:
 
 def _declare_foreign_keys() -> None:
     document, topic, word = "documents.number", "topics.id", "words.id"
-    add_foreign_keys("documents", slice="slices.id", topic=topic)
+    add_foreign_keys("documents", slice="slices.id", topic=topic, subtopic="subtopics.id")
     for table in ("texts", "mixtures", "unmodelled", "addresses"):
         add_foreign_keys(table, document=document)
     for table in ("proportions", "influences"):
@@ -243,6 +245,11 @@ def _create_views() -> None:
     views = {
         "article_topics": f"d.id, d.year, d.slice, t.id AS topic, {name}, {value} AS proportion "
         f"FROM mixtures m CROSS JOIN {each} {article} = m.document JOIN topics t ON t.id = {key}",
+        "article_subtopics": f"d.id, d.year, d.slice, t.id AS subtopic, {name}, t.parent AS topic, "
+        f"p.proportion FROM subtopic_proportions p {article} = p.document "
+        "JOIN subtopics t ON t.id = p.topic",
+        "article_links": "d.id, n.other_era, n.rank, e.id AS neighbour, n.strength, n.distance "
+        f"FROM neighbours n {article} = n.document JOIN documents e ON e.number = n.neighbour",
         "article_authors": "d.id, d.year, a.name AS author "
         f"FROM authorships s {article} = s.document JOIN authors a ON a.id = s.author",
         "article_influences": f"d.id, d.year, t.id AS topic, {name}, i.score, i.words "

@@ -27,6 +27,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from chronotopic.modeling.compute.threads import thread_pool
+from chronotopic.modeling.curves import Curves
 from chronotopic.modeling.progress import Progress, silent
 
 Array = NDArray[Any]
@@ -126,7 +127,11 @@ def _score_slice(
 
 
 def influences(
-    X: csr_array, slices: Array, components: Array, theta: Array, progress: Progress = silent
+    X: csr_array,
+    slices: Array,
+    components: Array | Curves,
+    theta: Array,
+    progress: Progress = silent,
 ) -> list[Influence]:
     """The articles that stand out in a topic by a standard deviation or more, in their own order.
 

@@ -4,6 +4,7 @@ The correlated model's prior is fitted over the dynamic model's own topics, with
 slice. The covariance is then what remains once each period's fashions are taken out.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,9 @@ from sklearn.linear_model import lars_path_gram
 from sklearn.manifold import smacof
 
 from chronotopic.modeling.compute.simd import padded
+from chronotopic.modeling.compute.sparse import per_entry
 from chronotopic.modeling.compute.threads import thread_pool
+from chronotopic.modeling.curves import Curves
 from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.e_step import Topics
 from chronotopic.modeling.models.core.sampling import sample_rows
@@ -52,7 +55,7 @@ def map_topics(
     """The map of `model`'s topics, from the counts and years that it was fitted to."""
     rows = np.sort(sample_rows(X, X.sum(axis=1) > 0, seed))
     slices = np.zeros(len(rows), int) if years is None else model.slices_.locate(years)[rows]
-    counts, topics = _words_in_slices(X[rows], slices, model.components_)
+    counts, topics = _words_in_slices(X[rows], slices, model.curves_)
     with thread_pool(model.n_jobs) as workers:
         documents = Documents.arrange(counts, slices, workers)
         n = np.maximum(model.gamma_[rows[documents.rows]] - model.alpha_, 0)
@@ -63,17 +66,16 @@ def map_topics(
 
 
 def _words_in_slices(
-    X: csr_array, slices: NDArray[Any], components: NDArray[Any]
+    X: csr_array, slices: NDArray[Any], curves: Curves
 ) -> tuple[csr_array, Topics]:
     """Give each word a column for each slice that uses it, so that one table holds every topic."""
-    T, K, V = components.shape
-    cells = np.repeat(slices * V, np.diff(X.indptr)) + X.indices
-    used = np.zeros((T, V), bool)
-    used.flat[cells] = True
-    columns = used.cumsum(dtype=np.int32) - 1
-    beta = np.zeros((columns[-1] + 1, padded(K)), np.float32)
-    np.maximum(components.transpose(0, 2, 1)[used], 1e-20, out=beta[:, :K])
-    counts = csr_array((X.data, columns[cells], X.indptr), (len(slices), len(beta)), np.float32)
+    V, K = X.shape[1], len(curves.weight)
+    cells, columns = np.unique(per_entry(X, slices * V) + X.indices, return_inverse=True)
+    beta, bounds = np.zeros((len(cells), padded(K)), np.float32), np.arange(len(curves) + 1) * V
+    for t, (first, stop) in enumerate(pairwise(cells.searchsorted(bounds))):
+        if stop > first:
+            beta[first:stop, :K] = np.maximum(curves[t].T[cells[first:stop] % V], 1e-20)
+    counts = csr_array((X.data, columns, X.indptr), (len(slices), len(beta)), np.float32)
     return counts, Topics.fixed(beta)
 
 

@@ -120,6 +120,12 @@ def store(_: Any, array: Any, index: Any, row: Any) -> Any:
 
 
 @_primitive
+def popcount(_: Any, bits: Any) -> Any:
+    """The number of ones in an integer."""
+    return bits(bits), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@_primitive
 def zeros(_: Any, shape: Any) -> Any:
     row = _RowType(len(shape))
     return row(shape), lambda *_: row.layout(None)

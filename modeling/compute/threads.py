@@ -38,6 +38,10 @@ class Workers:
             yield running.popleft().result()
 
 
+SERIAL = Workers(None, 1)
+"""The calling thread alone."""
+
+
 @cache
 def _libraries() -> ThreadpoolController:
     return ThreadpoolController()

@@ -7,8 +7,8 @@ import numpy as np
 from chronotopic.modeling.analysis.influence import Influence, influences
 from chronotopic.modeling.analysis.response import Explanation, explain_response
 from chronotopic.modeling.analysis.topic_map import TopicMap, map_topics
-from chronotopic.modeling.evaluation.quality import coherence, exclusivity
 from chronotopic.modeling.pipeline.fitted import Array, Fitted
+from chronotopic.modeling.pipeline.fitting import with_long_articles_capped
 from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.progress import Progress
 from chronotopic.modeling.storage import reports, tables
@@ -19,8 +19,6 @@ from chronotopic.modeling.storage.writer import Writer
 class Analyses:
     """`responses` and `predictions` have a value for each article, or NaN."""
 
-    coherence: Array
-    exclusivity: Array
     map: TopicMap
     influences: list[Influence]
     responses: Array
@@ -35,16 +33,17 @@ def analyse(fit: Fitted, settings: Settings, y: Array | None, progress: Progress
     report = None
     if settings.response and y is not None:
         column = settings.response
-        found = explain_response(X, y, column, topics=fit.topics, seed=seed, progress=progress)
+        found = explain_response(
+            X, y, column, topics=fit.topics.count, seed=seed, progress=progress
+        )
         responses, predictions = y, found.predictions
         report = _response_report(column, found, fit.counts.words)
     times = fit.times if fit.corpus.dated else None
-    progress("Scoring topics", 0, 0)
     return Analyses(
-        coherence=coherence(fit.topic_words, X),
-        exclusivity=exclusivity(fit.topic_words),
-        map=map_topics(X, fit.model, years=times, seed=seed, progress=progress),
-        influences=influences(X, fit.slices, fit.model.components_, fit.proportions, progress),
+        map=map_topics(
+            with_long_articles_capped(X), fit.model, years=times, seed=seed, progress=progress
+        ),
+        influences=influences(X, fit.slices, fit.model.curves_, fit.proportions, progress),
         responses=responses,
         predictions=predictions,
         response=report,

@@ -5,25 +5,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from chronotopic.modeling import DTM
 from chronotopic.modeling.analysis.response import check_response
+from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.choice import choose_topics
-from chronotopic.modeling.pipeline import document_tables, topic_tables
+from chronotopic.modeling.models.core.base import MAX_TOPICS
+from chronotopic.modeling.models.dtm.estimator import choose_slices
+from chronotopic.modeling.models.dtm.subjects import Subjects
+from chronotopic.modeling.pipeline import document_tables, link_tables, topic_tables, word_tables
 from chronotopic.modeling.pipeline.analyses import analyse, write_analyses
 from chronotopic.modeling.pipeline.carrying import carry_over, settle_ids
 from chronotopic.modeling.pipeline.checkpoint import Checkpoint
 from chronotopic.modeling.pipeline.choices import read_chosen, settle_choices
 from chronotopic.modeling.pipeline.facets import facet_rows
-from chronotopic.modeling.pipeline.fitted import Fitted
+from chronotopic.modeling.pipeline.fitted import Fitted, article_times
+from chronotopic.modeling.pipeline.fitting import fit_grain
 from chronotopic.modeling.pipeline.memory import check_memory
+from chronotopic.modeling.pipeline.paratext import set_aside
 from chronotopic.modeling.pipeline.provenance import name_fit, write_provenance
 from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.readers import Corpus, LeftOut
-from chronotopic.modeling.slices import Slices
 from chronotopic.modeling.storage import reports, tables
 from chronotopic.modeling.storage.labels import Placement
 from chronotopic.modeling.storage.location import Location
@@ -37,6 +40,7 @@ class Outcome:
 
     location: Location
     topics: int
+    subtopics: int
     report: reports.Fit
     response: reports.Response | None
     left_out: list[LeftOut]
@@ -96,26 +100,29 @@ def build_archive(
             if settings.response:
                 y = corpus.column(settings.response)
                 check_response(y, settings.response)
-            counts = count_words(corpus, settings.text, watch, renamings=True)
+            counts = set_aside(corpus, count_words(corpus, settings.text, watch, renamings=True))
             name = name_fit(corpus, counts, settings)
-            checkpoint = Checkpoint(target.checkpoint, name)
-            fit = _fit(corpus, counts, settings, checkpoint, scheduler, watch)
+            checkpoints = [
+                Checkpoint(Path(f"{target.checkpoint}{end}"), name) for end in ("", "-2")
+            ]
+            fit = _fit(corpus, counts, settings, checkpoints, scheduler, watch)
             analyses = analyse(fit, settings, y, watch)
             with target.replacement(
                 lambda old, new: labels.extend(carry_over(old, new, fit, name))
             ) as writer:
                 topic_tables.write_topics(writer, fit, analyses, watch)
-                topic_tables.write_words(writer, fit, watch)
+                word_tables.write_words(writer, fit)
                 document_tables.write_texts(writer, fit, settings, watch)
-                document_tables.write_neighbours(writer, fit, watch)
                 watch("Listing the articles", 0, 0)
                 document_tables.write_documents(writer, fit, analyses, bool(settings.withhold_text))
+                link_tables.write_links(writer, fit, watch)
                 write_analyses(writer, analyses, counts.words)
                 writer.insert(tables.facet_values, facets)
                 writer.insert(tables.addresses, addresses.rows)
                 watch("Publishing", 0, 0)
                 report = write_provenance(writer, name, fit, settings, files, watch.seconds)
-        checkpoint.discard()
+        for checkpoint in checkpoints:
+            checkpoint.discard()
     places = corpus.documents.select("file", "row", "id", "title")
     unmodelled = [
         LeftOut(**places.row(n, named=True), reason=why)
@@ -123,14 +130,15 @@ def build_archive(
     ]
     return Outcome(
         location=target.location,
-        topics=fit.topics,
+        topics=fit.topics.count,
+        subtopics=fit.subtopics.count if fit.subtopics else 0,
         report=report,
         response=analyses.response,
         left_out=corpus.left_out,
         unmodelled=unmodelled,
         labels=labels,
         choices_kept=kept,
-        resumed=checkpoint.resumed,
+        resumed=checkpoints[0].resumed,
     )
 
 
@@ -138,7 +146,7 @@ def _fit(
     corpus: Corpus,
     counts: Counts,
     settings: Settings,
-    checkpoint: Checkpoint,
+    checkpoints: list[Checkpoint],
     scheduler: str | None,
     progress: Progress,
 ) -> Fitted:
@@ -146,28 +154,44 @@ def _fit(
     times = corpus.documents["time"].to_numpy() if corpus.dated else None
     if times is None and (width != "auto" or settings.drift is not None):
         raise InputError("No article has a date, so leave out the options for slices and drift.")
-    slices = 1
     if times is not None:
-        unit = settings.slice_unit
-        periods = Slices.choose(times) if width == "auto" else Slices.covering(times, width, unit)
-        slices = periods.count
+        choose_slices(times, width, settings.slice_unit)  # Too many are refused before any work.
     topics, choice = settings.topics, None
     if topics == "auto":
         choice = choose_topics(X, times, seed=settings.seed, progress=progress)
         topics = choice["chosen"]
-    check_memory(documents=X.shape[0], counts=X.nnz, words=X.shape[1], slices=slices, topics=topics)
-    model = DTM(
-        topics,
-        slice_width=width,
-        slice_unit=settings.slice_unit,
-        drift=settings.drift,
-        random_state=settings.seed,
-        progress=progress,
-        checkpoint=checkpoint,
-        scheduler=scheduler,
-    ).fit(X, years=times)
-    fitted = (model.gamma_, model.alpha_, *model.components_, *model.spread_)
-    if not all(np.isfinite(array).all() for array in fitted):
-        checkpoint.discard()
-        raise InputError("The fit overflowed and was not stored; try fewer topics or less drift.")
-    return Fitted(corpus, counts, model, choice)
+    wanted = None if settings.subtopics == "auto" else settings.subtopics
+    if wanted is not None and not 0 <= wanted <= min(
+        MAX_TOPICS, modelled := X.shape[0] - len(counts.unmodelled)
+    ):
+        raise InputError(
+            f"Give --subtopics auto, none, or a number up to {min(MAX_TOPICS, modelled)}."
+        )
+    most = MAX_TOPICS if wanted is None else wanted
+    check_memory(
+        documents=X.shape[0], counts=X.nnz, words=X.shape[1], topics=topics, subtopics=most
+    )
+
+    def fit(start: Subjects, count: int, checkpoint: Checkpoint, progress: Progress) -> DTM:
+        options = {"checkpoint": checkpoint, "progress": progress, "scheduler": scheduler}
+        try:
+            return fit_grain(
+                X, times, start, count, vars(settings), random_state=settings.seed, **options
+            )
+        except FloatingPointError:
+            checkpoint.discard()
+            raise InputError(
+                "The fit overflowed and was not stored; try fewer topics or less drift."
+            ) from None
+
+    def as_subtopics(stage: str, done: float, total: float) -> None:
+        progress(stage.replace("topics", "subtopics"), done, total)
+
+    progress("Finding keywords", 0, 0)
+    with thread_pool() as workers:
+        subjects = Subjects.find(X, article_times(corpus), counts.lead, workers)
+        start = None if wanted == 0 else subjects.with_signatures(wanted, settings.seed, workers)
+    model, submodel = fit(subjects, topics, checkpoints[0], progress), None
+    if start and start.signatures is not None:
+        submodel = fit(start, start.signatures.shape[0], checkpoints[1], as_subtopics)
+    return Fitted(corpus, counts, subjects, model, submodel, choice)

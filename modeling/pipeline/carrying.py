@@ -7,6 +7,7 @@ import numpy as np
 
 from chronotopic.modeling.pipeline.authors import carry_corrections
 from chronotopic.modeling.pipeline.fitted import Fitted
+from chronotopic.modeling.pipeline.topic_tables import subtopic_words
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.storage import addresses
 from chronotopic.modeling.storage.database import Snapshot, open_archive
@@ -54,9 +55,13 @@ def carry_over(old: Snapshot, writer: Writer, fit: Fitted, name: str) -> list[Pl
         return next((term for *span, term in spans if span == [0, len(word)]), word)
 
     # An equal name means equal inputs, but another machine may still reach other topics.
-    same_fit = old.archive.fit == name and np.allclose(old.array("topic_words"), fit.topic_words)
+    same_fit = old.archive.fit == name and np.allclose(
+        old.array("topic_words"), fit.topics.topic_words
+    )
     if same_fit:
         carry_reports(old, writer)
     carry_corrections(old, writer, fit.proportions)
-    distributions = {"topic": fit.topic_words}
+    distributions = {"topic": fit.topics.topic_words}
+    if fit.subtopics:
+        distributions["subtopic"] = subtopic_words(fit.subtopics)
     return carry_labels(old, writer, fit.counts.words, distributions, term_of, same_fit=same_fit)

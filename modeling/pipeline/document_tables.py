@@ -1,4 +1,4 @@
-"""The tables about articles, their authors and their neighbours."""
+"""The tables about articles and their texts."""
 
 import json
 from collections.abc import Iterator
@@ -9,20 +9,16 @@ import polars as pl
 
 from chronotopic.modeling.pipeline.analyses import Analyses
 from chronotopic.modeling.pipeline.authors import write_authors_and_venues
-from chronotopic.modeling.pipeline.fitted import Array, Fitted
+from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.pipeline.settings import Settings
 from chronotopic.modeling.progress import Progress
-from chronotopic.modeling.similarity import root_proportions
-from chronotopic.modeling.similarity.neighbours import all_neighbours
 from chronotopic.modeling.storage import tables
-from chronotopic.modeling.storage.overlap import KEYWORDS, tf_idf
-from chronotopic.modeling.storage.packing import pack_entries
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS
 from chronotopic.modeling.storage.privacy import public_columns
-from chronotopic.modeling.storage.writer import Writer
+from chronotopic.modeling.storage.writer import Writer, rows_of
 
 Rows = Iterator[tuple[Any, ...]]
 
-_NEIGHBOURS = 10
 _LEAST_PROPORTION = 0.05
 _NO_PHRASE = " ǂ "  # A letter that nobody searches for, between words that only came as counts.
 
@@ -40,13 +36,19 @@ def write_documents(writer: Writer, fit: Fitted, analyses: Analyses, withhold: b
         slice=fit.slices,
         tokens=fit.tokens.astype(np.int64),
         unmodelled=pl.Series(reasons, dtype=pl.String),
-        topic=pl.when(pl.Series(fit.modelled)).then(pl.Series(fit.proportions.argmax(axis=1))),
+        topic=pl.Series(fit.topics.largest).replace(-1, None),
+        subtopic=pl.Series(fit.subtopics.largest).replace(-1, None) if fit.subtopics else None,
         response=pl.Series(analyses.responses, nan_to_null=True),
         prediction=pl.Series(analyses.predictions, nan_to_null=True),
     )
     writer.insert(tables.documents, rows.select(tables.documents.c.keys()).iter_rows())
-    large = np.nonzero(fit.proportions >= _LEAST_PROPORTION)
-    writer.insert(tables.proportions, _rows(*large, fit.proportions[large]))
+    for grain, fitted in ((TOPICS, fit.topics), (SUBTOPICS, fit.subtopics)):
+        if fitted:
+            theta = fitted.proportions.sorted_indices().tocoo()
+            large = theta.data >= _LEAST_PROPORTION
+            writer.insert(
+                grain.proportions, rows_of(theta.row[large], theta.col[large], theta.data[large])
+            )
     mixtures = (
         (n, fit.proportions[n].astype(float)) for n in np.flatnonzero(fit.modelled).tolist()
     )
@@ -56,37 +58,21 @@ def write_documents(writer: Writer, fit: Fitted, analyses: Analyses, withhold: b
     write_authors_and_venues(writer, fit.corpus.articles, fit.proportions)
 
 
-def _rows(*columns: Array) -> Rows:
-    return pl.DataFrame([pl.Series(str(n), column) for n, column in enumerate(columns)]).iter_rows()
-
-
 def write_texts(writer: Writer, fit: Fitted, settings: Settings, progress: Progress) -> None:
     """With the text withheld, only public columns are stored, as another may be an abstract."""
     shown = settings.named_columns
     X, total = fit.counts.X, len(fit.tokens)
-    frequency = np.bincount(X.indices, minlength=X.shape[1])
-    norms = np.zeros(total, np.float32)
-
-    def keywords(first: int, count: int) -> Iterator[bytes]:
-        batch = X[first : first + count]
-        weights = tf_idf(batch.data, frequency[batch.indices], total)
-        for i in range(count):
-            row = slice(batch.indptr[i], batch.indptr[i + 1])
-            norms[first + i] = np.sqrt(weights[row] @ weights[row])
-            chosen = np.argsort(weights[row])[-KEYWORDS:]
-            yield pack_entries(batch.indices[row][chosen], batch.data[row][chosen])
 
     def rows() -> Rows:
         for first, texts in fit.corpus.texts():
             progress("Writing the articles", first, total)
             extras = fit.corpus.documents["extra"].slice(first, len(texts))
-            batch = zip(texts, extras, keywords(first, len(texts)), strict=True)
-            for number, (text, extra, packed) in enumerate(batch, first):
+            for number, (text, extra) in enumerate(zip(texts, extras, strict=True), first):
                 columns = json.loads(extra or "{}")
                 if settings.withhold_text:
-                    yield number, None, public_columns(columns, shown, text_withheld=True), packed
+                    yield number, None, public_columns(columns, shown, text_withheld=True)
                 else:
-                    yield number, text, columns, packed
+                    yield number, text, columns
 
     def articles() -> Iterator[tuple[int, str, str]]:
         for first, texts in fit.corpus.texts():
@@ -99,18 +85,4 @@ def write_texts(writer: Writer, fit: Fitted, settings: Settings, progress: Progr
                 yield number, title, text
 
     writer.insert(tables.texts, rows())
-    writer.array("norms", norms)
     writer.index(articles())
-
-
-def write_neighbours(writer: Writer, fit: Fitted, progress: Progress) -> None:
-    roots = root_proportions(fit.dirichlet)
-    writer.array("roots", roots)
-    searches = [
-        all_neighbours(roots, _NEIGHBOURS, years=fit.years, min_gap=gap, progress=progress)
-        for gap in ([0, fit.era_years] if fit.era_years else [0])
-    ]
-    found, apart = (np.stack(arrays, axis=1) for arrays in zip(*searches, strict=True))
-    progress("Writing neighbours", 0, 0)
-    cells = np.nonzero(found >= 0)  # Document, other era as 0 or 1, and rank.
-    writer.insert(tables.neighbours, _rows(*cells, found[cells], apart[cells]))

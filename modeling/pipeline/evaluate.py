@@ -5,21 +5,24 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypedDict
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 from sqlalchemy import func, select
 
-from chronotopic.modeling import DTM
+from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.forecast import Forecast, affordable_periods, forecast
 from chronotopic.modeling.evaluation.stability import agreement
+from chronotopic.modeling.models.core.keywords import WordWeights
+from chronotopic.modeling.models.dtm.subjects import Subjects
+from chronotopic.modeling.pipeline.fitting import fit_grain
 from chronotopic.modeling.pipeline.summaries import Array
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.proportions import proportions
 from chronotopic.modeling.slices import Slices, Times
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot, open_archive
-from chronotopic.modeling.storage.packing import unpack_entries
 from chronotopic.modeling.storage.publishing import store_report
+from chronotopic.modeling.storage.vectors import count_matrix, read_matrix
 from chronotopic.modeling.text.options import TextOptions
 from chronotopic.modeling.text.vocabulary import REASONS, Fate, limits
 
@@ -44,6 +47,8 @@ class _Stored:
     fit: str
     settings: dict[str, Any]
     X: csr_array
+    keywords: csr_array
+    weights: WordWeights
     times: Times | None
     dirichlet: Array
     min_documents: int
@@ -53,17 +58,20 @@ class _Stored:
     def read(cls, snapshot: Snapshot) -> Self:
         run, archive = snapshot.connection.scalars, snapshot.archive
         postings = run(select(tables.postings.c.entries).order_by(tables.postings.c.word))
-        rows, counts = zip(*map(unpack_entries, postings), strict=True)
-        columns = np.concatenate(counts), np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+        X = count_matrix(postings, archive.documents)
         settings = snapshot.report("fit")["settings"]
-        least, _ = limits(np.diff(columns[2]), archive.documents, TextOptions(**settings["text"]))
+        least, _ = limits(
+            np.bincount(X.indices), archive.documents, TextOptions(**settings["text"])
+        )
         dropped = tables.dropped_words.c
         too_rare = dropped.reason.in_([REASONS[Fate.RARE], REASONS[Fate.PAST_CAP]])
         commonest_dropped = run(select(func.max(dropped.documents)).where(too_rare)).one() or 0
         return cls(
             fit=archive.fit,
             settings=settings,
-            X=csc_array(columns, (archive.documents, len(rows))).tocsr(),
+            X=X,
+            keywords=read_matrix(snapshot, "keywords"),
+            weights=WordWeights(*snapshot.array("word_weights")),
             times=snapshot.array("times") if archive.dated else None,
             dirichlet=snapshot.array("dirichlet"),
             min_documents=max(least, commonest_dropped + 1),
@@ -89,12 +97,16 @@ def _stability(stored: _Stored, seeds: int, progress: Progress) -> list[float]:
     lengths = stored.X.sum(axis=1)
     rows = np.flatnonzero(lengths)
     found, agreements = proportions(stored.dirichlet[rows].astype(np.float64)), []
-    same = {name: stored.settings[name] for name in ("slice_width", "slice_unit", "drift")}
+    times = np.zeros(len(lengths)) if stored.times is None else stored.times
+    with thread_pool() as workers:
+        subjects = Subjects.of(stored.weights, stored.keywords, lengths, times, workers)
     for done in range(seeds):
         progress("Fitting again with other seeds", done, seeds)
-        model = DTM(found.shape[1], random_state=stored.settings["seed"] + 1 + done, **same)
-        model.fit_topics(stored.X, years=stored.times)
-        others = proportions(model.posterior(stored.X, years=stored.times)[rows])
+        seed = stored.settings["seed"] + 1 + done
+        model = fit_grain(
+            stored.X, stored.times, subjects, found.shape[1], stored.settings, random_state=seed
+        )
+        others = proportions(model.gamma_[rows])
         agreements.append(agreement(found, others, lengths[rows]))
     return list(np.mean(agreements, axis=0).tolist())
 

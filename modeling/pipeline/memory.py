@@ -9,8 +9,8 @@ from chronotopic.modeling.compute.simd import padded
 from chronotopic.modeling.errors import InputError
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-_BYTES_A_CELL = 16  # Four float32 arrays of slices x words x topics.
-_BYTES_A_COUNT = 40  # The count matrix, and its copies by slice and by word.
+_BYTES_A_PAIR = 40  # The static tables of words x topics.
+_BYTES_A_COUNT = 80  # The count matrix, its copies, and the chains, which grow with it.
 _BYTES_A_PROPORTION = 48
 
 
@@ -29,19 +29,19 @@ def machine_memory() -> int:
     return min(total, int(limit)) if limit.isdecimal() else total
 
 
-def check_memory(*, documents: int, counts: int, words: int, slices: int, topics: int) -> None:
+def check_memory(*, documents: int, counts: int, words: int, topics: int, subtopics: int) -> None:
     """`counts` is the number of distinct (document, word) pairs."""
-    model = _BYTES_A_CELL * slices * words * padded(topics)
+    model = _BYTES_A_PAIR * words * padded(topics + subtopics)
     corpus = _BYTES_A_COUNT * counts + _BYTES_A_PROPORTION * documents * topics
     memory = machine_memory()
     if model + corpus > memory:
         remedy = (
-            "use fewer --topics, wider slices (--slice-years) or fewer words (--max-words)"
+            "use fewer --topics or --subtopics, or fewer words (--max-words)"
             if model > corpus
             else "use fewer articles (--where), fewer --topics or fewer words (--max-words)"
         )
         raise InputError(
-            f"{topics:,} topics over {slices:,} slices, {words:,} words and {documents:,} articles "
+            f"{topics:,} topics over {words:,} words and {documents:,} articles "
             f"need about {(model + corpus) / 1e9:,.1f} GB of memory, and there is "
             f"{memory / 1e9:,.1f} GB; {remedy}."
         )

@@ -21,10 +21,17 @@ from chronotopic.modeling.text.counting import Counts
 def name_fit(corpus: Corpus, counts: Counts, settings: Settings) -> str:
     """A digest of all that the model depends on."""
     chosen = settings.topics, settings.slice_width, settings.slice_unit, settings.drift
-    described = version("chronotopic"), chosen, settings.seed, counts.words
+    described = version("chronotopic"), chosen, settings.subtopics, settings.seed, counts.words
     digest = hashlib.sha256(json.dumps(described).encode())
     times = corpus.documents["time"].fill_null(0).to_numpy()
-    for array in (times, counts.X.indptr, counts.X.indices, counts.X.data):
+    for array in (
+        times,
+        counts.X.indptr,
+        counts.X.indices,
+        counts.X.data,
+        counts.lead.indices,
+        counts.lead.data,
+    ):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:12]
 

@@ -29,6 +29,8 @@ class Settings:
     reading: ReadOptions = field(default_factory=ReadOptions)
     text: TextOptions = field(default_factory=TextOptions)
     show_columns: tuple[str, ...] | None = None
+    subtopics: int | Literal["auto"] = "auto"
+    """As many as the archive supports, or this many; 0 for none."""
     facets: tuple[str, ...] | None = None
 
     @property

@@ -1,43 +1,81 @@
-"""The tables about topics and words."""
+"""The tables about topics and subtopics, which have the same shapes."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from chronotopic.modeling.compute.sparse import largest_in_rows
 from chronotopic.modeling.compute.threads import thread_pool
-from chronotopic.modeling.pipeline import summaries, word_tables
+from chronotopic.modeling.evaluation.quality import coherence, exclusivity
+from chronotopic.modeling.pipeline import summaries
 from chronotopic.modeling.pipeline.analyses import Analyses
-from chronotopic.modeling.pipeline.fitted import Array, Fitted
+from chronotopic.modeling.pipeline.fitted import Array, Fitted, FittedGrain
+from chronotopic.modeling.pipeline.names import name_topics
 from chronotopic.modeling.progress import Progress
-from chronotopic.modeling.storage import packing, tables
-from chronotopic.modeling.storage.writer import Writer
+from chronotopic.modeling.storage import tables
+from chronotopic.modeling.storage.curves import curve_arrays, curve_rows
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
+from chronotopic.modeling.storage.vectors import matrix_arrays
+from chronotopic.modeling.storage.writer import Writer, rows_of
 
 Rows = Iterator[tuple[Any, ...]]
 
 _TOP_WORDS, _MOVING_WORDS = 25, 12
-_CELLS_A_BLOCK = 1 << 20
+_SUBTOPIC_PERIODS = 12  # At which a subtopic's top words are stored, spread over its own life.
+_SUBTOPIC_WORDS = 400  # Of each subtopic's overall probabilities; labels are matched by them.
 
 
 def write_topics(writer: Writer, fit: Fitted, analyses: Analyses, progress: Progress) -> None:
-    words = fit.counts.words
     writer.insert(tables.slices, _slices(fit))
-    writer.insert(tables.topics, _topics(fit, analyses))
-    writer.insert(tables.shares, _shares(fit))
-    writer.insert(tables.top_words, _top_words(fit, progress))
-    moving = summaries.moving_words(fit.model.components_, fit.mass, fit.topic_words, _MOVING_WORDS)
-    writer.insert(tables.moving_words, ((*row[:3], words[row[3]], *row[4:]) for row in moving))
-    writer.array("alpha", np.asarray(fit.model.alpha_))
-    writer.array("mixes", np.asarray(fit.model.mixes_))
-    writer.array("topic_words", fit.topic_words)
+    rest = zip(_described(fit, fit.topics), analyses.map.positions.tolist(), strict=True)
+    writer.insert(tables.topics, ((*row, *position) for row, position in rest))
+    every_slice = np.ones(fit.topics.mass.shape, bool)
+    _write_grain(writer, TOPICS, fit.topics, fit.counts.words, every_slice, progress)
+    writer.arrays({"mixes": fit.model.mixes_, "topic_words": fit.topics.topic_words})
     if fit.choice:
         writer.report("choice", fit.choice)
+    if fine := fit.subtopics:
+        parents = (fine.proportions.power(2).T @ fit.proportions).argmax(axis=1).tolist()
+        sizes = np.bincount(fine.largest[fit.modelled], minlength=fine.count).tolist()
+        rows = zip(_described(fit, fine), parents, sizes, strict=True)
+        writer.insert(tables.subtopics, ((*row, parent, size) for row, parent, size in rows))
+        periods = summaries.landmarks(fine.mass, _SUBTOPIC_PERIODS)
+        _write_grain(writer, SUBTOPICS, fine, fit.counts.words, periods, progress)
+        writer.arrays(matrix_arrays("subtopic_dirichlet", fine.dirichlet))
+        writer.arrays(matrix_arrays("subtopic_words", subtopic_words(fine)))
 
 
-def write_words(writer: Writer, fit: Fitted, progress: Progress) -> None:
-    writer.insert(tables.curves, _curves(fit, progress))
-    main_topics = (fit.topic_words * fit.mass.sum(axis=0)[:, None]).argmax(axis=0)
-    word_tables.write_words(writer, fit, main_topics)
+def subtopic_words(grain: FittedGrain) -> Any:
+    """(subtopics, words): the overall probabilities of each one's most distinctive words."""
+    words = summaries.OwnWords(grain.model.curves_, grain.mass)
+    values = grain.model.curves_.own_average(grain.mass)
+    chosen = largest_in_rows(words.matrix(words.distinctiveness(values)), _SUBTOPIC_WORDS)
+    return (chosen.matrix(grain.topic_words.shape[1]) > 0).multiply(grain.topic_words).tocsr()
+
+
+def _write_grain(
+    writer: Writer,
+    grain: Grain,
+    fit: FittedGrain,
+    words: list[str],
+    periods: Array,
+    progress: Progress,
+) -> None:
+    """`periods` is (slices, topics): where to store a topic's top words."""
+    curves = fit.model.curves_
+    own = summaries.OwnWords(curves, fit.mass)
+    progress(f"Describing the {grain.name}s", 0, 0)
+    writer.insert(grain.shares, _shares(fit))
+    writer.insert(grain.top_words, _top_words(own, words, periods))
+    moving = own.moving(_MOVING_WORDS)
+    writer.insert(grain.moving_words, ((*row[:3], words[row[3]], *row[4:]) for row in moving))
+    progress("Writing the words' curves", 0, 0)
+    writer.insert(grain.curves, curve_rows(curves))
+    arrays = {"alpha": fit.model.alpha_, **curve_arrays(curves)}
+    if fit.model.signatures_ is not None:
+        arrays |= matrix_arrays("signatures", fit.model.signatures_)
+    writer.arrays({grain.prefix + name: array for name, array in arrays.items()})
 
 
 def _slices(fit: Fitted) -> Rows:
@@ -55,56 +93,28 @@ def _slices(fit: Fitted) -> Rows:
     return zip(range(fit.slice_count), labels, edges[:-1], edges[1:], *sizes, strict=True)
 
 
-def _topics(fit: Fitted, analyses: Analyses) -> Rows:
-    shares = fit.proportions[fit.modelled].mean(axis=0, dtype=np.float64)
-    _, telling = _rankings(fit.topic_words, fit.mass.sum(axis=0))
-    for k, share in enumerate(shares.tolist()):
-        name = summaries.name_topic([fit.counts.words[w] for w in telling[k]])
-        quality = float(analyses.coherence[k]), float(analyses.exclusivity[k])
-        yield k, name, None, False, share, *quality, *analyses.map.positions[k].tolist()
+def _described(fit: Fitted, grain: FittedGrain) -> Rows:
+    """The columns that both grains have: id, name, label, hidden, share and two scores."""
+    shares = grain.proportions.sum(axis=0, dtype=np.float64) / fit.modelled.sum()
+    scores = shares, coherence(grain.topic_words, fit.counts.X), exclusivity(grain.topic_words)
+    names = name_topics(grain, fit.subjects.keywords, fit.counts.words)
+    for k, values in enumerate(np.column_stack(scores).tolist()):
+        yield k, names[k], None, False, *values
 
 
-def _shares(fit: Fitted) -> Rows:
-    rows = fit.modelled
-    shares = summaries.shares_by_slice(fit.proportions[rows], fit.slices[rows], fit.slice_count)
+def _shares(fit: FittedGrain) -> Rows:
+    rows = fit.tokens > 0
+    shares = summaries.shares_by_slice(fit.proportions[rows], fit.slices[rows], len(fit.mass))
     for k, curve in enumerate(np.transpose(shares, (2, 1, 0)).tolist()):
         for t, values in enumerate(curve):
-            yield k, t, *(None if np.isnan(value) else value for value in values)
+            yield k, t, *(None if value != value else value for value in values)
 
 
-def _rankings(topics: Array, mass: Array) -> tuple[Array, Array]:
-    """Each topic's most probable words, and its most distinctive."""
-    topics = np.ascontiguousarray(topics)
-    telling = summaries.distinctiveness(topics, mass / mass.sum())
-    return summaries.top(topics, _TOP_WORDS), summaries.top(telling, _TOP_WORDS)
-
-
-def _top_words(fit: Fitted, progress: Progress) -> Rows:
-    # Words are set against one mix of topics in all slices, as an empty slice has none of its own.
-    mass = fit.mass.sum(axis=0)
-    periods = {tables.ALL_SLICES: fit.topic_words, **dict(enumerate(fit.model.components_))}
+def _top_words(own: summaries.OwnWords, words: list[str], periods: Array) -> Rows:
+    slices = [tables.ALL_SLICES, *np.flatnonzero(periods.any(axis=1)).tolist()]
+    jobs = ((None, None, _TOP_WORDS) if t < 0 else (t, periods[t], _TOP_WORDS) for t in slices)
     with thread_pool() as workers:
-        ranked = workers.map(_rankings, ((topics, mass) for topics in periods.values()))
-        for (t, topics), rankings in zip(periods.items(), ranked, strict=True):
-            progress("Ranking words", t + 1, len(periods))
-            for ranking, chosen in zip(("probability", "distinctiveness"), rankings, strict=True):
-                values = np.take_along_axis(topics, chosen, axis=1).tolist()
-                for k, words in enumerate(chosen.tolist()):
-                    for rank, w in enumerate(words):
-                        yield k, t, ranking, rank, fit.counts.words[w], values[k][rank]
-
-
-def _curves(fit: Fitted, progress: Progress) -> Rows:
-    components, spread, words = fit.model.components_, fit.model.spread_, len(fit.counts.words)
-    step = _CELLS_A_BLOCK // (fit.slice_count * fit.topics) + 1
-
-    def pack(start: int) -> list[tuple[int, bytes, bytes]]:
-        block = np.s_[:, :, start : start + step]
-        means = packing.pack_probabilities(components[block].transpose(2, 0, 1))
-        spreads = packing.pack_spreads(spread[block].transpose(2, 0, 1))
-        return [(start + i, means[i].tobytes(), spreads[i].tobytes()) for i in range(len(means))]
-
-    with thread_pool() as workers:
-        for rows in workers.map(pack, ((start,) for start in range(0, words, step))):
-            progress("Writing the words' curves", rows[0][0], words)
-            yield from rows
+        for t, rankings in zip(slices, workers.map(own.top, jobs), strict=True):
+            for ranking, columns in zip(("probability", "distinctiveness"), rankings, strict=True):
+                for k, rank, w, probability in rows_of(*columns):
+                    yield k, t, ranking, rank, words[w], probability

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from chronotopic.modeling.pipeline.fitted import Array, Fitted
-from chronotopic.modeling.pipeline.summaries import membership
+from chronotopic.modeling.compute.sparse import membership
+from chronotopic.modeling.pipeline.fitted import Fitted
 from chronotopic.modeling.storage import packing, tables
 from chronotopic.modeling.storage.writer import Writer
 
 
-def write_words(writer: Writer, fit: Fitted, main_topics: Array) -> None:
-    """`main_topics` has, for each term, the topic that uses it most."""
+def write_words(writer: Writer, fit: Fitted) -> None:
+    main_topics = (fit.topics.topic_words * fit.topics.mass.sum(axis=0)[:, None]).argmax(axis=0)
     counts, uses = fit.counts, fit.counts.uses
     by_slice = (membership(fit.slices, fit.slice_count).astype(np.int64) @ uses).toarray()
     rows = zip(

@@ -56,17 +56,25 @@ class Snapshot:
                     values[key] = compute()
         return cast(T, values[key])
 
+    def read_array(self, name: str) -> NDArray[Any]:
+        """A packed array, which is not kept."""
+        arrays = tables.arrays.c
+        query = select(arrays.npy).where(arrays.name == name).order_by(arrays.part)
+        return unpack_array(self.connection.scalars(query))
+
     def array(self, name: str) -> NDArray[Any]:
         """A packed array, read once and not to be changed."""
 
         def read() -> NDArray[Any]:
-            arrays = tables.arrays.c
-            query = select(arrays.npy).where(arrays.name == name).order_by(arrays.part)
-            array = unpack_array(self.connection.scalars(query))
+            array = self.read_array(name)
             array.flags.writeable = False
             return array
 
         return self.cached(("array", name), read)
+
+    def has_array(self, name: str) -> bool:
+        names = select(tables.arrays.c.name)
+        return name in self.cached("array names", lambda: set(self.connection.scalars(names)))
 
     def report(self, name: str) -> Any:
         """A JSON report, or None if this archive has none of that name."""

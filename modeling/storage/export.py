@@ -9,12 +9,14 @@ from sqlalchemy import Select, func, select
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.proportions import proportions
-from chronotopic.modeling.storage import packing
 from chronotopic.modeling.storage import tables as t
+from chronotopic.modeling.storage.curves import read_curves
 from chronotopic.modeling.storage.database import Snapshot, open_archive
 from chronotopic.modeling.storage.folders import contents, draft_in
+from chronotopic.modeling.storage.grains import TOPICS
 from chronotopic.modeling.storage.privacy import public_reason
 from chronotopic.modeling.storage.spreadsheet import save_csv
+from chronotopic.modeling.storage.vectors import topic_count
 
 Sheet = Iterator[Sequence[Any]]
 """A header, then rows."""
@@ -61,6 +63,9 @@ def _queries(texts: bool, withhold_text: bool) -> dict[str, Select[Any]]:
     whole = (t.shares, t.top_words, t.moving_words, t.leaders, t.edges, t.dropped_words, t.left_out)
     queries: dict[str, Any] = {
         "topics": select(t.topics.c.id.label("topic"), *t.topics.c[1:]).order_by("topic"),
+        "subtopics": select(t.subtopics.c.id.label("subtopic"), *t.subtopics.c[1:]).order_by(
+            "subtopic"
+        ),
         "slices": select(t.slices.c.id.label("slice"), *t.slices.c[1:]).order_by("slice"),
         "words": select(*t.words.c[1:-1]).order_by(t.words.c.id),
         "documents": select(*record.values()).order_by(document.number),
@@ -70,7 +75,7 @@ def _queries(texts: bool, withhold_text: bool) -> dict[str, Select[Any]]:
         .where(document.unmodelled.is_not(None))
         .order_by(document.number),
         "neighbours": select(document.id, near.other_era, near.rank)
-        .add_columns(other.c.id.label("neighbour"), near.distance)
+        .add_columns(other.c.id.label("neighbour"), near.distance, near.strength)
         .where(document.number == near.document, other.c.number == near.neighbour)
         .order_by(*t.neighbours.primary_key),
         "influences": select(document.id, *t.influences.c[1:])
@@ -117,10 +122,12 @@ def _topic_words(snapshot: Snapshot) -> Sheet:
 
 
 def _curves(snapshot: Snapshot) -> Sheet:
-    topics = len(snapshot.array("alpha"))
-    yield ["word", "slice", *(f"topic_{k}" for k in range(topics))]
-    query = select(t.words.c.word, t.curves.c.probabilities).where(t.words.c.id == t.curves.c.word)
-    query = query.order_by(t.words.c.id).execution_options(yield_per=1000)
-    for word, packed in snapshot.connection.execute(query):
-        for number, row in enumerate(packing.unpack_probabilities(packed, topics)):
-            yield [word, number, *_rounded(row)]
+    yield ["word", "slice", *(f"topic_{k}" for k in range(topic_count(snapshot)))]
+    words = snapshot.connection.scalars(select(t.words.c.word).order_by(t.words.c.id)).all()
+    for first in range(0, len(words), 1000):
+        ids = list(range(len(words))[first : first + 1000])
+        for word, curves in zip(
+            ids, read_curves(snapshot, TOPICS, ids).probabilities().swapaxes(0, 1), strict=True
+        ):
+            for number, row in enumerate(curves):
+                yield [words[word], number, *_rounded(row)]

@@ -7,16 +7,18 @@ present fit waits there. The columns `label` and `hidden` of `topics` are copies
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, Table, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage import matching, tables
 from chronotopic.modeling.storage.database import Snapshot, open_archive
+from chronotopic.modeling.storage.grains import GRAINS
 from chronotopic.modeling.storage.publishing import amend
+from chronotopic.modeling.storage.vectors import read_matrix
 from chronotopic.modeling.storage.writer import Writer, storable
 
 MAX_LABEL = 200
@@ -24,14 +26,12 @@ MAX_LABEL = 200
 _labels = tables.labels
 
 
-class Grain(NamedTuple):
-    """A kind of topic: its table (id, name, label, hidden), and its stored word distributions."""
-
-    table: Table
-    distributions: Callable[[Snapshot], matching.Distributions]
-
-
-GRAINS = {"topic": Grain(tables.topics, lambda snapshot: snapshot.array("topic_words"))}
+def _distributions(snapshot: Snapshot, grain: str) -> matching.Distributions:
+    return (
+        snapshot.array("topic_words")
+        if grain == "topic"
+        else read_matrix(snapshot, "subtopic_words")
+    )
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def waiting_labels(snapshot: Snapshot) -> Sequence[Row[Any]]:
 
 
 def _topic(connection: Connection, grain: str, topic: int) -> Row[Any]:
-    table = GRAINS[grain].table
+    table = GRAINS[grain].topics
     count = connection.scalar(select(func.count()).select_from(table)) or 0
     if not 0 <= topic < count:
         raise InputError(f"There is no {grain} {topic}; they run from 0 to {count - 1}.")
@@ -116,7 +116,7 @@ def _edit(connection: Connection, grain: str, topic: int, edit: Label) -> None:
             raise InputError(f"Shorten {grain} {topic}'s label to {MAX_LABEL} characters.")
         text = storable(" ".join(edit.text.split())) or None
     values, own = {"label": text, "hidden": hidden}, {"grain": grain, "topic": topic}
-    connection.execute(GRAINS[grain].table.update().filter_by(id=topic).values(values))
+    connection.execute(GRAINS[grain].topics.update().filter_by(id=topic).values(values))
     if connection.execute(_labels.update().filter_by(**own).values(values)).rowcount:
         if not (text or hidden):
             connection.execute(_labels.delete().filter_by(**own))
@@ -164,7 +164,7 @@ def _signatures(old: Snapshot, grain: str, rows: Sequence[Row[Any]]) -> list[mat
     present = []
     if any(row.signature is None for row in rows):
         words = old.connection.scalars(select(tables.words.c.word).order_by(tables.words.c.id))
-        present = matching.signatures(words.all(), GRAINS[grain].distributions(old))
+        present = matching.signatures(words.all(), _distributions(old, grain))
     return [present[row.topic] if row.signature is None else row.signature for row in rows]
 
 
@@ -176,7 +176,7 @@ def _apply(
     similarity: NDArray[np.float64],
 ) -> list[Placement]:
     """Copy the labels to the new topics, and say where each went."""
-    table = GRAINS[grain].table
+    table = GRAINS[grain].topics
     names = connection.scalars(select(table.c.name).order_by(table.c.id)).all()
     placements = []
     for i, row in enumerate(rows):

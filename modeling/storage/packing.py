@@ -16,14 +16,12 @@ _PART_BYTES = 32 << 20
 
 
 def pack_probabilities(probabilities: Floats) -> NDArray[np.uint16]:
-    """Codes `-1024 ln p`. A word's value is its codes, slice by slice and topic within slice."""
+    """Codes `-1024 ln p`."""
     codes = -_STEPS_PER_NAT * np.log(np.maximum(probabilities, 1e-30))
     return np.asarray(np.rint(codes).clip(0, 65535).astype("<u2", order="C"))
 
 
-def unpack_probabilities(value: bytes, topics: int) -> Floats:
-    """One word's probability in each topic, shaped (slices, topics)."""
-    codes = np.frombuffer(value, "<u2").reshape(-1, topics)
+def unpack_probabilities(codes: NDArray[np.uint16]) -> Floats:
     return np.asarray(np.exp(codes * np.float32(-1 / _STEPS_PER_NAT)))
 
 
@@ -33,10 +31,8 @@ def pack_spreads(spreads: Floats) -> NDArray[np.uint8]:
     return np.asarray(np.rint(codes).clip(0, 255).astype(np.uint8, order="C"))
 
 
-def unpack_spreads(value: bytes, topics: int) -> Floats:
-    """The standard deviation of one word's log probability, shaped (slices, topics)."""
-    codes = np.frombuffer(value, np.uint8).reshape(-1, topics).astype(np.float32)
-    return np.asarray(np.exp2((codes - _CODE_OF_ONE) / _STEPS_PER_DOUBLING))
+def unpack_spreads(codes: NDArray[np.uint8]) -> Floats:
+    return np.asarray(np.exp2((codes.astype(np.float32) - _CODE_OF_ONE) / _STEPS_PER_DOUBLING))
 
 
 def pack_counts(counts: NDArray[Any]) -> bytes:

@@ -28,6 +28,9 @@ FORMAT = "chronotopic_0002"
 ALL_SLICES = -1
 """Stands in `top_words.slice` for the archive as a whole."""
 
+NEIGHBOURS = 10
+"""Stored for each article, overall and again in other eras."""
+
 metadata = MetaData()
 
 
@@ -85,48 +88,83 @@ slices = Table(
     _value("tokens", Double),  # The denominator of a word's raw counts.
 )
 
+
+def _topic_columns() -> list[Column[Any]]:
+    return [
+        _key("id"),
+        _value("name", Text),  # From its articles' keywords.
+        Column("label", Text),  # The owner's name for it, shown instead. Copied from `labels`.
+        _value("hidden", Boolean),
+        _value("share", Double),
+        Column("coherence", Double),
+        Column("exclusivity", Double),
+    ]
+
+
+def _grain_tables(prefix: str, topic: str) -> tuple[Table, Table, Table, Table, Table]:
+    """What topics and subtopics both have. `topic` is the column that holds the grain's ids."""
+    return (
+        _narrow(  # The mean proportion of a slice's articles; null where it has none.
+            f"{prefix}shares",
+            _key("topic", to=topic),
+            _key("slice", to="slices.id"),
+            Column("share", Double),
+            Column("low", Double),  # A 95% interval.
+            Column("high", Double),
+        ),
+        _narrow(  # A topic has every slice, and a subtopic a few, spread over its life.
+            f"{prefix}top_words",
+            _key("topic", to=topic),
+            _key("slice"),
+            _key("ranking", Text),  # "probability" or "distinctiveness".
+            _key("rank"),
+            _value("word", Text),
+            _value("probability", Double),
+        ),
+        _narrow(
+            f"{prefix}moving_words",
+            _key("topic", to=topic),
+            _key("direction", Text),  # "rising" or "falling".
+            _key("rank"),
+            _value("word", Text),
+            _value("early", Double),  # Its probability in the topic's early and late periods.
+            _value("late", Double),
+        ),
+        Table(  # `storage.curves` reads them.
+            f"{prefix}curves",
+            metadata,
+            _key("word"),
+            _value("probabilities", LargeBinary),  # Epochs x chains: packing.unpack_probabilities
+            _value("spreads", LargeBinary),  # packing.unpack_spreads
+            Column("topics", LargeBinary),  # Each chain's topic; null if every topic has its own.
+        ),
+        _narrow(  # Those of 0.05 or more.
+            f"{prefix}proportions",
+            _key("document", to="documents.number"),
+            _key("topic", to=topic),
+            _value("proportion", Double),
+        ),
+    )
+
+
 topics = Table(
     "topics",
     metadata,
-    _key("id"),
-    _value("name", Text),  # From its distinctive words.
-    Column("label", Text),  # The owner's name for it, shown instead. Copied from `labels`.
-    _value("hidden", Boolean),
-    _value("share", Double),
-    Column("coherence", Double),
-    Column("exclusivity", Double),
+    *_topic_columns(),
     Column("x", Double),  # Its place on the map.
     Column("y", Double),
 )
 
-shares = _narrow(  # The mean proportion of a slice's articles; null where it has none.
-    "shares",
-    _key("topic", to="topics.id"),
-    _key("slice", to="slices.id"),
-    Column("share", Double),
-    Column("low", Double),  # A 95% interval.
-    Column("high", Double),
+subtopics = Table(
+    "subtopics",
+    metadata,
+    *_topic_columns(),
+    _value("parent", Integer, to="topics.id"),  # The topic that its articles have most of.
+    _value("documents", Integer),  # The articles whose largest subtopic it is.
 )
 
-top_words = _narrow(
-    "top_words",
-    _key("topic", to="topics.id"),
-    _key("slice"),
-    _key("ranking", Text),  # "probability" or "distinctiveness".
-    _key("rank"),
-    _value("word", Text),
-    _value("probability", Double),
-)
-
-moving_words = _narrow(
-    "moving_words",
-    _key("topic", to="topics.id"),
-    _key("direction", Text),  # "rising" or "falling".
-    _key("rank"),
-    _value("word", Text),
-    _value("early", Double),  # Its probability in the topic's early and late periods.
-    _value("late", Double),
-)
+shares, top_words, moving_words, curves, proportions = _grain_tables("", "topics.id")
+_grain_tables("subtopic_", "subtopics.id")  # Reached through `grains.SUBTOPICS`.
 
 leaders = _narrow(  # A topic's leading authors and venues.
     "leaders",
@@ -156,14 +194,6 @@ words = Table(
     _value("topic", Integer, to="topics.id"),  # The topic that uses it most.
     _value("counts", LargeBinary),  # packing.unpack_counts
     Index("words_word", "word", unique=True),
-)
-
-curves = Table(
-    "curves",
-    metadata,
-    _key("word"),
-    _value("probabilities", LargeBinary),  # packing.unpack_probabilities
-    _value("spreads", LargeBinary),  # packing.unpack_spreads
 )
 
 postings = Table(  # The documents in which the model counted a word, and how often.
@@ -203,6 +233,7 @@ documents = Table(
     Column("response", Double),
     Column("prediction", Double),
     Column("opening", Text),  # An untitled article's first words: see `privacy.public_title`.
+    Column("subtopic", Integer, ForeignKey("subtopics.id")),  # Its largest.
     Index("documents_id", "id", unique=True),
     Index("documents_year", "year"),
 )
@@ -213,14 +244,6 @@ texts = Table(  # Apart from `documents`, which lists read.
     _key("document", to="documents.number"),
     Column("text", Text),  # Null when withheld, or when the source had only word counts.
     _value("extra", JSON),  # The source's other columns, private ones included.
-    _value("keywords", LargeBinary),  # packing.unpack_entries: its most telling words, counted.
-)
-
-proportions = _narrow(  # Those of 0.05 or more; `mixtures` has them all.
-    "proportions",
-    _key("document", to="documents.number"),
-    _key("topic", to="topics.id"),
-    _value("proportion", Double),
 )
 
 neighbours = _narrow(
@@ -229,7 +252,8 @@ neighbours = _narrow(
     _key("other_era", Boolean),
     _key("rank"),
     _value("neighbour", Integer, to="documents.number"),
-    _value("distance", Double),
+    _value("distance", Double),  # The expected Hellinger distance over topics.
+    Column("strength", Double),  # Null in a migrated archive, whose rows go by distance.
 )
 
 authors = Table(

@@ -1,7 +1,7 @@
 """Bulk loading: many rows per statement on SQLite, COPY on PostgreSQL."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -16,6 +16,10 @@ from chronotopic.modeling.storage.packing import pack_array
 Rows = Iterable[Sequence[Any]]
 
 _ROWS_PER_STATEMENT = 64
+
+
+def rows_of(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)
 
 
 def storable(value: str | None) -> str | None:
@@ -67,6 +71,10 @@ class Writer:
 
     def array(self, name: str, array: NDArray[Any]) -> None:
         self.insert(tables.arrays, ((name, *part) for part in enumerate(pack_array(array))))
+
+    def arrays(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        for name, array in arrays.items():
+            self.array(name, array)
 
     def report(self, name: str, body: Any) -> None:
         self.connection.execute(tables.reports.delete().where(tables.reports.c.name == name))

@@ -1,6 +1,6 @@
 """A count matrix as the kernels want it: in a fixed order, cut into shards, with workers."""
 
-from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -17,7 +17,8 @@ _SHARD_ENTRIES = 2_000_000
 _HELD_OUT = 8  # One document in this many.
 
 
-def _rows(prior: Floats, part: slice) -> Floats:
+def prior_rows(prior: NDArray[Any], part: slice | NDArray[np.intp]) -> NDArray[Any]:
+    """Some documents' rows of an array that has a row for each, or one for all."""
     return prior[part] if len(prior) > 1 else prior
 
 
@@ -58,6 +59,15 @@ class Documents:
     def part(self, rows: NDArray[np.intp]) -> Self:
         """Some of the documents, whose `rows` are places in this collection."""
         return type(self)(self.X, self.slices, rows, self.workers)
+
+    def in_epochs(self, epoch_of_slice: NDArray[Any], workers: Workers) -> Self:
+        """The same documents, with epochs for slices, on other workers. It shares their counts."""
+        other = copy(self)
+        other.slices, other.workers = epoch_of_slice[self.slices].astype(np.int64), workers
+        other.rows, other.n_slices = np.arange(len(self)), int(other.slices.max()) + 1
+        for name in ("shards", "shards_in_slices"):
+            vars(other).pop(name, None)
+        return other
 
     def hold_out(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The places of some documents that have words, and of the rest; a lone one is in both."""
@@ -109,7 +119,7 @@ class Documents:
     ) -> Assignment:
         """One E-step under one table of topics. `prior` has one row, or one for each document."""
         jobs = (
-            (shard, n[part], _rows(prior, part), topics, rounds, tally)
+            (shard, n[part], prior_rows(prior, part), topics, rounds, tally)
             for part, shard in self.shards
         )
         parts = self.workers.map(assign, jobs)
@@ -120,14 +130,3 @@ class Documents:
             by_word += part.by_word
             score += part.score
         return Assignment(np.concatenate(by_document), by_word, score)
-
-    def assign_by_slice(
-        self, n: Floats, prior: Floats, topics: list[Topics]
-    ) -> Iterator[tuple[int, slice, Assignment]]:
-        """One E-step under each slice's own topics: each shard's slice, documents and counts."""
-        parts = [
-            (int(self.slices[part.start]), part, shard) for part, shard in self.shards_in_slices
-        ]
-        jobs = ((shard, n[part], _rows(prior, part), topics[t]) for t, part, shard in parts)
-        for (t, part, _), result in zip(parts, self.workers.map(assign, jobs), strict=True):
-            yield t, part, result

@@ -78,7 +78,7 @@ def assign(
     by_word = np.zeros((len(topics.beta) * tally, n.shape[1]), np.float32)
     room = int(np.diff(shard.starts).max(initial=0)) + LANES
     scratch = np.empty((room, n.shape[1]), np.float32), np.empty((2, room), np.float32)
-    score = _assign(
+    score = assign_kernel(
         *shard, n, prior, *topics[:3], np.float32(topics.floor), rounds, by_word, *scratch,
         width_of(n),
     )  # fmt: skip
@@ -89,7 +89,7 @@ _SETTLED = 1e-3  # A document stops once its proportions move less than this in 
 
 
 @kernel
-def _assign(
+def assign_kernel(
     starts: NDArray[np.int64],
     all_words: NDArray[np.uint32],
     all_counts: Floats,

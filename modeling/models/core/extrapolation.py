@@ -5,16 +5,18 @@ import numpy as np
 from chronotopic.modeling.compute.simd import LANES, Floats, kernel, load, maximum, store
 
 
-def ahead(new: Floats, old: Floats, momentum: float = 0.9, out: Floats | None = None) -> Floats:
+def extrapolate(
+    new: Floats, old: Floats, momentum: float = 0.9, out: Floats | None = None
+) -> Floats:
     """Never less than half of `new`. All arrays are contiguous and padded; `out` may be `old`."""
     out = np.empty_like(new) if out is None else out
     rows = -1, LANES
-    _ahead(new.reshape(rows), old.reshape(rows), out.reshape(rows), np.float32(momentum))
+    _extrapolate(new.reshape(rows), old.reshape(rows), out.reshape(rows), np.float32(momentum))
     return out
 
 
 @kernel
-def _ahead(new: Floats, old: Floats, out: Floats, momentum: np.float32) -> None:
+def _extrapolate(new: Floats, old: Floats, out: Floats, momentum: np.float32) -> None:
     for i in range(len(new)):
         now = load(new, i, (0,))
         store(out, i, maximum(now + (now - load(old, i, (0,))) * momentum, 0.5 * now))

@@ -1,5 +1,6 @@
 """Posterior proportions of documents under topics that are already fitted."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,32 @@ ROUNDS = 100  # At most; a document stops as soon as it settles.
 _STAGES = 8, 3  # Rounds before each update of a mixture prior.
 
 
+def settle(
+    update: Callable[[Floats, Floats, int], Floats],
+    documents: int,
+    prior: Floats,
+    mixes: NDArray[Any] | None = None,
+) -> Floats:
+    """Dirichlet parameters, where `update(n, prior, rounds)` is the E-step for the documents."""
+    n, alpha = np.zeros((documents, prior.shape[1]), np.float32), prior[0]
+    if mixes is not None:
+        for rounds in _STAGES:
+            n = update(n, prior, rounds)
+            prior = priors(n, alpha, pad(mixes))
+    return update(n, prior, ROUNDS) + prior
+
+
 def infer_shard(
     shard: Shard, topics: NDArray[Any], alpha: NDArray[Any], mixes: NDArray[Any] | None = None
 ) -> NDArray[np.float64]:
-    """Dirichlet parameters, (documents, topics), under one slice's (words, topics) table."""
-    prior, fixed = pad(alpha[None]), Topics.fixed(np.maximum(pad(topics), 1e-20))
-    n: Floats = np.zeros((len(shard.slices), prior.shape[1]), np.float32)
-    if mixes is not None:
-        for rounds in _STAGES:
-            n = assign(shard, n, prior, fixed, rounds, tally=False).by_document
-            prior = priors(n, pad(alpha), pad(mixes))
-    n = assign(shard, n, prior, fixed, ROUNDS, tally=False).by_document
-    return (n + prior)[:, : len(alpha)].astype(np.float64)
+    """Dirichlet parameters, (documents, topics), under one (words, topics) table."""
+    fixed = Topics.fixed(np.maximum(pad(topics), 1e-20))
+
+    def update(n: Floats, prior: Floats, rounds: int) -> Floats:
+        return assign(shard, n, prior, fixed, rounds, tally=False).by_document
+
+    gamma = settle(update, len(shard.slices), pad(alpha[None]), mixes)
+    return gamma[:, : len(alpha)].astype(np.float64)
 
 
 def infer_document(

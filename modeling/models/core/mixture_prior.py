@@ -31,9 +31,9 @@ def _roots(weights: Floats) -> Floats:
 
 
 def first_mixes(n: Floats, alpha: Floats) -> Floats:
-    """Cluster documents, starting from evenly spaced ones."""
+    """Cluster documents, starting from some of each largest topic."""
     count = max(1, min(_MIXES_A_TOPIC * int(np.count_nonzero(alpha)), len(n) // 10))
-    mixes = n[:: len(n) // count][:count] + alpha
+    mixes = n[np.argsort(n.argmax(axis=1), kind="stable")[:: len(n) // count][:count]] + alpha
     for _ in range(4):
         mixes = refit_mixes(n, alpha, mixes)
     return mixes

@@ -10,7 +10,7 @@ from chronotopic.modeling.compute.simd import pad
 from chronotopic.modeling.models.core.base import TopicModel, proportions
 from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.e_step import Topics
-from chronotopic.modeling.models.core.extrapolation import ahead
+from chronotopic.modeling.models.core.extrapolation import extrapolate
 from chronotopic.modeling.models.ctm.em import Correlated, expected_proportions
 from chronotopic.modeling.models.lda import collapsed
 from chronotopic.modeling.progress import Progress, follow
@@ -21,7 +21,7 @@ def _steps(fit: Correlated, words: collapsed.LDAState, documents: Documents) -> 
     leading = words.by_word
     while left := fit.steps_left:
         by_word = fit.step(documents, collapsed.estimate(leading, words.eta), tally=True)
-        leading, words.by_word = ahead(by_word, words.by_word), by_word
+        leading, words.by_word = extrapolate(by_word, words.by_word), by_word
         yield left - 1
 
 

@@ -1,145 +1,152 @@
-"""Variational EM for the dynamic topic model, from a static start.
+"""Variational EM for the dynamic topic model (Blei and Lafferty 2006, section 3).
 
-Blei and Lafferty (2006), "Dynamic topic models". Topic k in slice t is the softmax over words of
-the chains x[t, :, k].
+Topic k at time t is the softmax over words of the random walks x[t, k, :] (equation 1). The
+variational posterior (equation 3) has a Gaussian chain for each walk, a Dirichlet for each
+document's proportions, and a share of each token for each topic. EM raises the bound (equation 4):
 
-Some documents are held out of the start and of the counts. They choose the drift, and they end the
-fit when their score stops rising; the last steps then take them in.
+- The E-step shares the tokens out among the topics, and gives the expected counts n_tw.
+- The M-step fits the chains to those counts, by the Kalman filter and smoother in `kalman`.
 
-| symbol | shape     | meaning                                              |
-|--------|-----------|------------------------------------------------------|
-| counts | (T, V, K) | expected count of each word in each topic and slice  |
-| rate   | (T, V, K) | E[e^x]                                               |
-| zeta   | (T, K)    | the bound on the normaliser: rate summed over words  |
-| lead   | (D, K)    | counts by document, run ahead by momentum            |
-
-T counts only the slices that have documents. See `chains` for leverage, and `mixes` for the prior.
+The bound cannot choose the walks' variance: EM leaves that where it starts. So some documents are
+held out. They choose it, and they end the fit once their score stops rising. The last steps then
+take them in.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chronotopic.modeling.compute.simd import Floats
+from chronotopic.modeling.compute.simd import Floats, pad
 from chronotopic.modeling.compute.threads import Workers
-from chronotopic.modeling.models.core.documents import Documents
-from chronotopic.modeling.models.core.e_step import Topics
-from chronotopic.modeling.models.core.extrapolation import ahead
-from chronotopic.modeling.models.core.mixture_prior import first_mixes, priors
-from chronotopic.modeling.models.dtm.drift import Walk, choose_walk
-from chronotopic.modeling.models.dtm.kalman import Chains, Evidence, smooth
-from chronotopic.modeling.models.lda.collapsed import LDAState, predictive
-from chronotopic.modeling.slices import Times
+from chronotopic.modeling.models.core.documents import Documents, prior_rows
+from chronotopic.modeling.models.core.e_step import Shard
+from chronotopic.modeling.models.core.extrapolation import extrapolate
+from chronotopic.modeling.models.dtm import kalman
+from chronotopic.modeling.models.dtm.drift import choose_drift
+from chronotopic.modeling.models.dtm.e_step import expect
+from chronotopic.modeling.models.dtm.state import DTMState
+from chronotopic.modeling.models.lda.collapsed import predictive
 
-_CHOOSING = 0, 2  # The steps in which the walk is chosen.
-_SAMPLE_CELLS = 400_000  # Of the chains on which walks are tried.
-_TOLERANCE = 2e-3  # Gain in held-out log probability, for a token in a step.
-_FEWEST_STEPS, _MAX_STEPS, _LAST_STEPS = 3, 40, 4
-_MOMENTUM = 0.8
-_PASSES = 2  # Of the smoother, in a step.
-
-
-@dataclass
-class DTMState:
-    by_document: Floats
-    lead: Floats
-    alpha: Floats
-    mixes: Floats
-    counts: Floats
-    rate: Floats
-    leverage: Floats
-    zeta: Floats
-    walk: Walk
-    done: int = 0
-    history: list[float] = field(default_factory=list)
-
-    @classmethod
-    def begin(cls, start: LDAState, documents: Documents, walk: Walk) -> Self:
-        """Every slice starts with the static topics."""
-        beta, scale, leverage, _ = start.topics()
-        n = np.zeros((len(documents), len(start.alpha)), np.float32)
-        n = documents.assign(n, start.alpha[None], Topics.fixed(beta), 4, tally=False).by_document
-        del documents.shards  # The steps cut their own, and a cluster need not keep these.
-        tables = beta, np.minimum(leverage, beta * walk.first), scale[0]
-        rate, leverage, zeta = (np.repeat(x[None], documents.n_slices, axis=0) for x in tables)
-        mixes, counts = first_mixes(start.by_document, start.alpha), np.zeros(rate.shape, "f4")
-        return cls(n, n.copy(), start.alpha, mixes, counts, rate, leverage, zeta, walk)
-
-    @classmethod
-    def resume(cls, state: dict[str, NDArray[Any]]) -> Self:
-        plain = {name: state[name].tolist() for name in ("walk", "done", "history")}
-        plain["walk"] = Walk(*plain["walk"])
-        return cls(**(state | plain))  # type: ignore[arg-type]
-
-    def state(self) -> dict[str, NDArray[Any]]:
-        return {name: np.asarray(value) for name, value in vars(self).items()}
-
-    @property
-    def converged(self) -> bool:
-        """Whether the held-out score has stopped rising."""
-        scores = self.history
-        return len(scores) >= _FEWEST_STEPS and scores[-1] - scores[-2] < _TOLERANCE
+_CHOOSING = 0, 2  # The steps that choose the drift: at once, and again when the topics have moved.
+_FEWEST_STEPS = 3  # So that the second choice is made.
+_FINAL_STEPS = 4  # With all documents. More gain under 0.1% in perplexity.
+_MOMENTUM = 0.8  # Halves the steps needed; at 0.9 the counts overshoot.
+_PASSES = 2  # Newton steps in an M-step. The counts move on before a third would pay.
+_SHARED_LEVEL = 2.0  # One prior deviation lower: a shared chain is for topics that avoid the word.
+_WEIGHT_PRIOR = 10.0  # Tokens that hold a topic's weight near 1 where it follows few shared chains.
 
 
-def _expect(
-    fit: DTMState, part: Documents, counts: Floats, words: slice = slice(None), unseen: bool = False
-) -> float:
-    """The E-step for part of the documents: fill `counts` for some words, and return the score."""
-    leverage = np.zeros_like(fit.zeta[:, None]) if unseen else fit.leverage
-    tables = zip(fit.rate, 1 / fit.zeta[:, None], leverage, strict=True)
-    topics = [Topics(*table, floor=1 / fit.walk.first) for table in tables]
-    n = fit.lead[part.rows]
-    prior, score, filled = priors(n, fit.alpha, fit.mixes), 0.0, -1
-    counts[np.setdiff1d(np.arange(len(counts)), part.slices)] = 0
-    for t, rows, found in part.assign_by_slice(n, prior, topics):
-        counts[t] = found.by_word[words] + counts[t] if t == filled else found.by_word[words]
-        places, filled = part.rows[rows], t
-        fit.lead[places] = ahead(found.by_document, fit.by_document[places], _MOMENTUM)
-        fit.by_document[places] = found.by_document
+class Statistics(NamedTuple):
+    """Expected counts by epoch, as in `e_step.Expectation`, and a token's mean log probability."""
+
+    by_chain: Floats
+    by_topic: Floats
+    score: float
+
+
+def e_step(state: DTMState, documents: Documents, unseen: bool = False) -> Statistics:
+    """Share out the tokens of some documents, each under its own epoch's topics."""
+    n, prior = state.extrapolated[documents.rows], prior_rows(state.prior, documents.rows)
+    shards, shortlisted = documents.shards_in_slices, len(state.shortlists) > 0
+    epochs = [int(documents.slices[part.start]) for part, _ in shards]
+
+    def job(epoch: int, part: slice, shard: Shard) -> tuple[Any, ...]:
+        shortlists = state.shortlists[documents.rows[part]] if shortlisted else None
+        return shard, n[part], prior_rows(prior, part), shortlists, state.topics(epoch, unseen)
+
+    jobs = (job(t, *shard) for t, shard in zip(epochs, shards, strict=True))
+    by_chain, score = np.zeros(state.chains.rate.shape, np.float32), 0.0
+    by_topic = np.zeros((len(by_chain), 2, len(state.weight)), np.float32)
+    results = documents.workers.map(expect, jobs)
+    for t, (part, _), found in zip(epochs, shards, results, strict=True):
+        by_chain[t] += found.by_chain
+        by_topic[t] += found.by_topic
         score += found.score
-    return predictive(score, part, prior)
+        rows = documents.rows[part]
+        state.extrapolated[rows] = extrapolate(
+            found.by_document, state.by_document[rows], _MOMENTUM
+        )
+        state.by_document[rows] = found.by_document
+    return Statistics(by_chain, by_topic, predictive(score, documents, prior))
+
+
+def _evidence(
+    state: DTMState, found: Statistics, level: Floats, threads: Workers
+) -> kalman.Evidence:
+    return kalman.Evidence(found.by_chain, state.exposure(found.by_topic[:, 0], threads), level)
+
+
+def m_step(
+    state: DTMState, found: Statistics, level: Floats, workers: Workers, threads: Workers
+) -> None:
+    """Fit the chains to the counts, and then the topics' weights and normalisers."""
+    kalman.update_chains(
+        _evidence(state, found, level, threads), state.chains, state.steps, _PASSES, workers
+    )
+    sums, (tokens, shared) = state.rate_sums(threads), found.by_topic.transpose(1, 0, 2)
+    expected = (tokens / state.zeta * sums[:, 1]).sum(axis=0)
+    state.weight = ((shared.sum(axis=0) + _WEIGHT_PRIOR) / (expected + _WEIGHT_PRIOR)).astype("f4")
+    state.normalise(sums)
+    state.n_iter += 1
+
+
+def _with_momentum(
+    state: DTMState, found: Statistics, afresh: bool, threads: Workers
+) -> Statistics:
+    """The counts carried on in the direction of their last step, in the last counts' buffer."""
+    last, last_by_topic = state.counts, state.by_topic
+    state.counts, state.by_topic = found.by_chain, found.by_topic
+    if afresh:
+        return found
+    jobs = ((new, old, _MOMENTUM, old) for new, old in zip(found.by_chain, last, strict=True))
+    list(threads.map(extrapolate, jobs))
+    by_topic = extrapolate(pad(found.by_topic), pad(last_by_topic), _MOMENTUM)
+    return Statistics(last, by_topic[..., : len(state.weight)], found.score)
+
+
+def levels(state: DTMState, documents: Documents) -> Floats:
+    """The prior mean of each chain's first value: the log of its word's overall frequency."""
+    frequency = (documents.frequencies + 0.01) / documents.frequencies.sum()
+    shared = state.support.topics == state.support.n_topics
+    return pad(np.log(frequency)[state.support.words] - _SHARED_LEVEL * shared)
+
+
+def converged(history: list[float], tol: float) -> bool:
+    return len(history) >= _FEWEST_STEPS and history[-1] - history[-2] < tol
 
 
 def steps(
-    fit: DTMState, documents: Documents, times: Times, learn_drift: bool, threads: Workers
+    state: DTMState,
+    documents: Documents,
+    learn_drift: bool,
+    max_iter: int,
+    tol: float,
+    threads: Workers,
 ) -> Iterator[int]:
-    """Improve `fit` until it settles, yielding an estimate of the steps left."""
+    """Improve `state` until it settles, yielding an estimate of the steps left."""
+    final, level = min(_FINAL_STEPS, (max_iter + 1) // 2), levels(state, documents)
     held, kept = map(documents.part, documents.hold_out())
-    level = np.log((documents.frequencies + 0.01) / documents.frequencies.sum())
-    sample = slice(None, None, max(1, min(fit.rate.size // _SAMPLE_CELLS, len(level) // 400)))
-    counts, held_counts = np.empty_like(fit.rate), np.empty_like(fit.rate[:, sample])
-    chains, ones = Chains(fit.rate, fit.leverage), np.ones_like(level)
-
-    def on_sample(part: Documents, counts: Floats) -> Evidence:
-        sizes = part.sum_by_slice(fit.by_document[part.rows])
-        return Evidence(counts, (sizes / fit.zeta)[:, None], level[sample])
-
-    def maximise(momentum: bool) -> None:
-        nonlocal counts
-        fit.counts, counts = counts, fit.counts  # The last step's make room for those run ahead.
-
-        def lead(new: Floats, old: Floats) -> Floats:
-            return np.asarray(ones @ ahead(new, old if momentum else new, _MOMENTUM, out=old))
-
-        sizes = np.array(list(threads.map(lead, zip(fit.counts, counts, strict=True))))
-        evidence = Evidence(counts, (sizes / fit.zeta)[:, None], level)
-        fit.zeta = smooth(evidence, chains, fit.walk.steps(times), _PASSES, documents.workers)
-        fit.done += 1
-
-    while not fit.converged and fit.done < _MAX_STEPS:
-        _expect(fit, kept, counts)
-        fit.history.append(_expect(fit, held, held_counts, sample, unseen=True))
-        if fit.done in _CHOOSING:
-            both = on_sample(kept, counts[:, sample].copy()), on_sample(held, held_counts)
-            fit.walk = choose_walk(*both, chains.of(sample), times, fit.walk, learn_drift, threads)
-        maximise(momentum=fit.done > 0)
-        yield _LAST_STEPS + (0 if fit.converged else max(2, 6 - fit.done))
+    while not converged(state.history, tol) and state.n_iter < max_iter - final:
+        found, unseen = e_step(state, kept), e_step(state, held, unseen=True)
+        state.history.append(unseen.score)
+        if learn_drift and len(state.epochs.times) > 1 and state.n_iter in _CHOOSING:
+            both = (_evidence(state, part, level, threads) for part in (found, unseen))
+            own, times = state.support.own, state.epochs.times
+            state.drift = choose_drift(*both, state.chains, own, times, state.drift, threads)
+        del unseen
+        found = _with_momentum(state, found, state.n_iter == 0, threads)
+        m_step(state, found, level, documents.workers, threads)
+        yield final + (0 if converged(state.history, tol) else max(1, 5 - state.n_iter))
     del held, kept
-    everything = documents.every(1)
-    while left := len(fit.history) + _LAST_STEPS - fit.done:
-        _expect(fit, everything, counts)
-        maximise(momentum=left < _LAST_STEPS)
+    while left := len(state.history) + final - state.n_iter:
+        found = _with_momentum(state, e_step(state, documents), left == final, threads)
+        m_step(state, found, level, documents.workers, threads)
         yield left - 1
+
+
+def bound(state: DTMState, documents: Documents, threads: Workers) -> float:
+    """The chains' part of the evidence lower bound, at the last step's counts."""
+    found = Statistics(state.counts, state.by_topic, 0)
+    evidence = _evidence(state, found, levels(state, documents), threads)
+    return sum(threads.map(kalman.bound, kalman.in_blocks(evidence, state.chains, state.steps)))

@@ -1,53 +1,120 @@
-"""The static start of a dynamic model: topics that last.
+"""Where the dynamic model starts: static topics, from communities of documents on one subject.
 
-Left to itself, LDA spends its topics on the busiest years, and on the words that single abstracts
-repeat. Neither outlives its era. So the start sees a sample in which every slice has the same
-number of documents, as far as it can. Where short texts are plentiful, each word counts once in
-them, and one era's diction for less. The dynamic steps that follow see every document as it is.
+From a random start, topics go to the busiest years, to filler and to tables, and a subject whose
+words change is cut in two. So the start works on keywords (`core.keywords`), and from communities
+that reach across eras (`core.communities`). Only then does it turn to the counts themselves.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from chronotopic.modeling.compute.threads import Workers
+from chronotopic.modeling.compute.simd import Floats, pad, padded
+from chronotopic.modeling.compute.sparse import Best, Ids, membership, per_entry, with_values
 from chronotopic.modeling.models.core.documents import Documents
-from chronotopic.modeling.models.lda import collapsed
+from chronotopic.modeling.models.core.e_step import Topics
+from chronotopic.modeling.models.dtm.drift import INITIAL_VARIANCE, typical_drift
+from chronotopic.modeling.models.dtm.kalman import Chains
+from chronotopic.modeling.models.dtm.shortlists import Shortlists
+from chronotopic.modeling.models.dtm.sparsity import Epochs, choose_support
+from chronotopic.modeling.models.dtm.state import DTMState
+from chronotopic.modeling.models.dtm.subjects import Subjects
+from chronotopic.modeling.models.lda.collapsed import LDAState, estimate, fixed_sweeps
+from chronotopic.modeling.progress import Progress, follow
+from chronotopic.modeling.slices import Times
 
-_DOCUMENTS_A_TOPIC = 500
-_SHORT = 250  # Mean tokens in a document.
-_ERAS = 8
-_SWEEPS_WITH_MIXES = 20
+ALPHA = 0.05
+"""The prior on proportions. A fitted one comes out too high, which exaggerates the topics."""
 
-
-def even_sample(documents: Documents, n_topics: int, workers: Workers) -> Documents:
-    """Enough documents to find the topics, taken from each slice in turn. None is held out."""
-    _, kept = documents.hold_out()
-    rank = np.arange(len(kept)) - np.searchsorted(documents.slices[kept], documents.slices[kept])
-    rows = np.sort(np.argsort(rank, kind="stable")[: _DOCUMENTS_A_TOPIC * n_topics])
-    return Documents(documents.X, documents.slices, kept[rows], workers)
-
-
-def _lasting_words(sample: Documents) -> Documents:
-    """Each word once in a document, weighted by how evenly the eras use it and by its rarity."""
-    X = sample.X.copy()
-    np.minimum(X.data, 1, out=X.data)
-    eras = np.array_split(np.arange(len(sample)), _ERAS)
-    use = np.array([X[rows].sum(axis=0) for rows in eras]) + 0.5
-    frequency = use.sum(axis=0)
-    use /= use.sum(axis=1, keepdims=True)
-    evenness = np.sqrt(use / use.mean(axis=0)).mean(axis=0) ** 4
-    weights = evenness * np.log1p(len(sample) / frequency) ** 0.7
-    X.data *= (weights / np.average(weights, weights=frequency))[X.indices]
-    return Documents(X, sample.slices, np.arange(len(sample)), sample.workers)
+_ETA, _SHORTLISTED_ETA = 0.05, 0.01  # The static topics' prior; small topics need a smaller one.
+_SAMPLE_A_TOPIC = 500  # Documents on whose counts the static topics settle.
+_KEYWORD_TOKENS = 40  # Every document's keywords count as this many tokens, about an abstract's.
+_KEYWORD_SWEEPS, _COUNT_SWEEPS = 20, 30  # Twice as many gain under 0.5% in perplexity.
+_NOISE = 0.05  # Of each document's first proportions, so that no topic starts empty.
 
 
-def sweeps(fit: collapsed.LDAState, sample: Documents) -> Iterator[int]:
-    """Fit LDA, then refine it under the mixture prior; yields an estimate of the sweeps left."""
-    # Where repeats are most of the text, as in long articles, they are the evidence.
-    short = sample.lengths.mean() < _SHORT and sample.X.nnz > 0.6 * sample.lengths.sum()
-    if short and len(sample) == _DOCUMENTS_A_TOPIC * fit.n_topics:
-        sample = _lasting_words(sample)
-    for left in collapsed.sweeps(fit, sample, slack=2):
-        yield left + _SWEEPS_WITH_MIXES
-    yield from collapsed.sweeps_with_mixes(fit, sample, _SWEEPS_WITH_MIXES)
+def _from_proportions(documents: Documents, weights: Floats, K: int) -> LDAState:
+    theta = weights / weights.sum(axis=1, keepdims=True)
+    by_document = theta * documents.lengths[:, None].astype(np.float32)
+    return LDAState(by_document, documents.X.T @ theta, pad(np.full(K, ALPHA)), _ETA)
+
+
+def static_topics(
+    documents: Documents,
+    subjects: Subjects,
+    K: int,
+    rng: np.random.Generator,
+    progress: Progress | None,
+) -> LDAState:
+    """LDA on keywords, and then on counts. Those of the held-out documents stay unseen."""
+    labels = subjects.communities(K, int(rng.integers(2**31)))
+    keywords, everyone = subjects.keywords[subjects.sample], np.arange(len(labels))
+    shares = _KEYWORD_TOKENS * keywords.data / per_entry(keywords, keywords.sum(axis=1))
+    gists = Documents(with_values(keywords, shares), 0 * everyone, everyone, documents.workers)
+    noise = pad(rng.random((len(labels), K)) * (2 * _NOISE / K))
+    fit = _from_proportions(gists, membership(labels, padded(K)).T.toarray() + noise, K)
+
+    def sweeps() -> Iterator[int]:
+        nonlocal fit
+        yield from (left + _COUNT_SWEEPS for left in fixed_sweeps(fit, gists, _KEYWORD_SWEEPS))
+        kept = np.flatnonzero(np.isin(subjects.sample, documents.hold_out()[1]))
+        kept = kept if len(kept) else everyone
+        kept = kept[np.argsort(subjects.sample[kept])][:: -(-len(kept) // (_SAMPLE_A_TOPIC * K))]
+        sample = documents.part(subjects.sample[kept])
+        fit = _from_proportions(sample, fit.by_document[kept] + fit.alpha / 10, K)
+        yield from fixed_sweeps(fit, sample, _COUNT_SWEEPS)
+
+    follow(sweeps(), "Finding topics", progress)
+    return fit
+
+
+def _begin(
+    documents: Documents,
+    starts: Times,
+    topics: Topics,
+    by_word: Floats,
+    shortlists: Ids,
+    n: Floats,
+    prior: Floats,
+) -> DTMState:
+    """Every epoch starts with the static `topics`. `by_word` has the counts of all documents."""
+    support, K = choose_support(by_word, shortlisted=len(shortlists) > 0), by_word.shape[1]
+    sizes = np.bincount(documents.slices, minlength=len(starts))
+    epochs = Epochs.choose(starts, sizes, len(support), documents.X.nnz)
+    words, owners = support.words[support.own], support.topics[support.own]
+    beta, tokens = topics.beta[:, :K], by_word.sum(axis=0) + 1
+    follows = np.ones_like(beta)
+    follows[words, owners] = 0
+    shared = ((beta * follows) @ tokens + 1e-6) / (follows @ tokens + 1)
+    weight = ((beta * follows).sum(axis=0) + 1e-6) / (shared @ follows + 1e-6)
+    rate, leverage = np.ones(padded(len(support)), "f4"), np.zeros(padded(len(support)), "f4")
+    rate[: len(support)], rate[support.own] = shared[support.words], beta[words, owners]
+    leverage[support.own] = topics.leverage[0, owners].clip(0, rate[support.own] * INITIAL_VARIANCE)
+    chains = Chains(*(np.tile(x, (len(epochs.times), 1)) for x in (rate, leverage)))
+    drift = typical_drift(epochs.times)
+    state = DTMState(support, epochs, chains, weight, drift, shortlists, n, n.copy(), prior)
+    state.normalise(state.rate_sums(documents.workers))
+    return state
+
+
+def from_static(start: LDAState, documents: Documents, starts: Times) -> DTMState:
+    """Every document considers every topic. `starts` are the slices' times."""
+    K, topics = start.n_topics, start.topics()
+    prior = pad(np.full((1, K), ALPHA))
+    n = np.zeros((len(documents), prior.shape[1]), np.float32)
+    n, by_word, _ = documents.assign(n, prior, Topics.fixed(topics.beta), rounds=4)
+    return _begin(documents, starts, topics, by_word[:, :K], np.zeros((0, K), np.int32), n, prior)
+
+
+def from_shortlists(lists: Shortlists, K: int, documents: Documents, starts: Times) -> DTMState:
+    """Every document starts with the proportions of its prior."""
+    theta = lists.priors / lists.priors.sum(axis=1, keepdims=True)
+    weights = Best(lists.topics, theta).matrix(K)
+
+    def by_word(rows: NDArray[np.intp]) -> Floats:
+        return np.asarray((weights[rows].T.tocsr() @ documents.X[rows]).toarray().T, order="C")
+
+    held, kept = documents.workers.map(by_word, zip(documents.hold_out()))
+    topics, n = estimate(kept, _SHORTLISTED_ETA), theta * documents.lengths[:, None].astype("f4")
+    return _begin(documents, starts, topics, kept + held, lists.topics, n, lists.priors)

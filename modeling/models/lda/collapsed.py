@@ -19,8 +19,7 @@ from chronotopic.modeling.compute.simd import Floats, pad
 from chronotopic.modeling.models.core.convergence import steps_left
 from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.e_step import Topics
-from chronotopic.modeling.models.core.extrapolation import ahead
-from chronotopic.modeling.models.core.mixture_prior import first_mixes, priors, refit_mixes
+from chronotopic.modeling.models.core.extrapolation import extrapolate
 from chronotopic.modeling.models.core.priors import refit_alpha, refit_eta
 from chronotopic.modeling.models.lda.split_merge import propose, splits
 
@@ -87,24 +86,24 @@ def predictive(score: float, documents: Documents, prior: Floats) -> float:
 
 
 def _sweep(
-    fit: LDAState, documents: Documents, prior: Floats, lead: tuple[Floats, Floats] | None
+    fit: LDAState, documents: Documents, extrapolated: tuple[Floats, Floats] | None
 ) -> tuple[Floats, Floats]:
-    """One E-step from the counts in `lead`, which run ahead of the fit's. Returns the next lead."""
-    by_document, by_word = lead or (fit.by_document, fit.by_word)
-    found = documents.assign(by_document, prior, estimate(by_word, fit.eta))
-    before = (fit.by_document, fit.by_word) if lead else found[:2]
+    """One E-step from the extrapolated counts, if there are any yet. Returns the next ones."""
+    by_document, by_word = extrapolated or (fit.by_document, fit.by_word)
+    found = documents.assign(by_document, fit.alpha[None], estimate(by_word, fit.eta))
+    before = (fit.by_document, fit.by_word) if extrapolated else found[:2]
     fit.by_document, fit.by_word = found[:2]
-    fit.history.append(predictive(found.score, documents, prior))
-    return ahead(found.by_document, before[0]), ahead(found.by_word, before[1])
+    fit.history.append(predictive(found.score, documents, fit.alpha[None]))
+    return extrapolate(found.by_document, before[0]), extrapolate(found.by_word, before[1])
 
 
 def _settle(fit: LDAState, documents: Documents, slack: float) -> Iterator[int]:
-    K, lead = fit.n_topics, None
+    K, extrapolated = fit.n_topics, None
     fewest, tolerance = (6, 5 * _TOLERANCE) if fit.warm else (25, _TOLERANCE)
     tolerance = max(slack * tolerance, _NEGLIGIBLE / documents.lengths.sum())
     fewest += len(fit.history)
     while left := steps_left(fit.history, tolerance, fewest, _MAX_SWEEPS):
-        lead = _sweep(fit, documents, fit.alpha[None], lead)
+        extrapolated = _sweep(fit, documents, extrapolated)
         if len(fit.history) % _REFIT == 0 and (fit.warm or len(fit.history) > _FORMING):
             fit.alpha[:K] = refit_alpha(fit.by_document[:, :K], fit.alpha[:K])
             fit.eta = refit_eta(fit.by_word[:, :K], fit.eta)
@@ -155,19 +154,14 @@ def sharpen(fit: LDAState, documents: Documents) -> Iterator[int]:
     CVB0 takes a document's assignments as independent, which leaves every topic a little of every
     document and so blurs the topics. The fitted priors stay as they are.
     """
-    trial, lead, count = replace(fit, history=[]), None, len(fit.history) // 2
-    for sweep in range(count):
-        lead = _sweep(trial, documents, _SHARPER * fit.alpha[None], lead)
-        fit.by_document, fit.by_word = trial.by_document, trial.by_word
-        yield count - sweep - 1
+    trial = replace(fit, alpha=_SHARPER * fit.alpha, history=[])
+    yield from fixed_sweeps(trial, documents, len(fit.history) // 2)
+    fit.by_document, fit.by_word = trial.by_document, trial.by_word
 
 
-def sweeps_with_mixes(fit: LDAState, documents: Documents, count: int) -> Iterator[int]:
-    """Go on for `count` sweeps under the mixture prior."""
-    mixes, lead = first_mixes(fit.by_document, fit.alpha), None
-    for sweep in range(count):
-        if sweep % _REFIT == 0:
-            mixes = refit_mixes(fit.by_document, fit.alpha, mixes)
-            prior = priors(fit.by_document, fit.alpha, mixes)
-        lead = _sweep(fit, documents, prior, lead)
-        yield count - sweep - 1
+def fixed_sweeps(fit: LDAState, documents: Documents, count: int) -> Iterator[int]:
+    """Go on for `count` sweeps under the priors as they are."""
+    extrapolated = None
+    for sweep in range(1, count + 1):
+        extrapolated = _sweep(fit, documents, extrapolated)
+        yield count - sweep

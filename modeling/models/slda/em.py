@@ -32,7 +32,7 @@ from numpy.typing import NDArray
 from chronotopic.modeling.compute.simd import Floats
 from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.e_step import Topics
-from chronotopic.modeling.models.core.extrapolation import ahead
+from chronotopic.modeling.models.core.extrapolation import extrapolate
 from chronotopic.modeling.models.core.priors import refit_alpha, refit_eta
 from chronotopic.modeling.models.lda.collapsed import LDAState, estimate, sweeps
 
@@ -85,7 +85,7 @@ def _sweeps(
         zbar = _zbar(words, documents, words.by_document)
         residual = y if first else y - zbar @ regress(zbar, y)
         by_word = tilted_counts(words, documents, topics, strength * residual)
-        leading, words.by_word = ahead(by_word, words.by_word, 0.7), by_word
+        leading, words.by_word = extrapolate(by_word, words.by_word, 0.7), by_word
         if sweep % 4 == 0:
             words.alpha[:K] = refit_alpha(words.by_document[:, :K], words.alpha[:K])
             words.eta = refit_eta(by_word[:, :K], words.eta)

@@ -128,3 +128,16 @@ def test_periods_widen_until_the_curve_is_affordable(count, unit, step, span):
     times = 1800 + step * (np.arange(count) + 0.5)
     X = csr_array(np.ones((count, 3)))
     assert affordable_periods(X, times, Slices.covering(times, 1, unit)).span == span
+
+
+def test_a_word_of_one_year_only_causes_no_spike():
+    """Such words call for a large drift, under which an unbounded Newton step diverges."""
+    rng = np.random.default_rng(0)
+    years = np.arange(2000.0, 2010).repeat(15)
+    X = np.zeros((len(years), 26), int)
+    for row, year in enumerate(years):
+        subject = 8 * rng.integers(2)
+        X[row, subject : subject + 8] = rng.multinomial(24, np.full(8, 1 / 8))
+        X[row, 16 + int(year) - 2000] = 6
+    curve = yearly(csr_array(X), years, 2)
+    assert max(row["dtm"] / row["lda_all"] for row in curve) < 1.15

@@ -8,10 +8,11 @@ def test_curves_keep_their_stated_precision():
     rng = np.random.default_rng(0)
     probabilities = np.exp(-rng.uniform(0, 60, (3, 7, 5))).astype(np.float32)
     spreads = np.exp(rng.uniform(np.log(0.0005), np.log(30), (7, 5))).astype(np.float32)
-    values = [word.tobytes() for word in packing.pack_probabilities(probabilities)]
-    np.testing.assert_allclose(packing.unpack_probabilities(values[1], 5), probabilities[1], 5e-4)
-    packed = packing.pack_spreads(spreads).tobytes()
-    np.testing.assert_allclose(packing.unpack_spreads(packed, 5), spreads, 0.022)
+    unpacked = packing.unpack_probabilities(packing.pack_probabilities(probabilities))
+    np.testing.assert_allclose(unpacked, probabilities, 5e-4)
+    np.testing.assert_allclose(
+        packing.unpack_spreads(packing.pack_spreads(spreads)), spreads, 0.022
+    )
 
 
 def test_the_layouts_are_the_documented_ones():

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from drifting import draw_archive
+from drifting import draw_archive, draw_sliding, draw_subjects
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn import config_context
@@ -59,6 +59,52 @@ def test_95_percent_bands_cover_the_truth_about_that_often(planted):
     covered = np.abs(np.log(fitted / beta)) < 1.96 * model.spread_[:, match]
     for low, high in (0, 3e-4), (3e-4, 3e-3), (3e-3, 1):
         assert 0.9 < covered[(fitted > low) & (fitted <= high)].mean() < 0.99
+
+
+def test_bands_hold_for_the_common_words_of_twenty_topics_in_short_texts():
+    X, years, beta = draw_archive(20, 10, 200, length=100, drift=0.02, seed=3)
+    model = DTM(20, random_state=0).fit(X, years=years)
+    overlap = np.einsum("tkw,tjw->kj", np.sqrt(beta), np.sqrt(model.components_))
+    match = linear_sum_assignment(-overlap)[1]
+    covered = np.abs(np.log(model.components_[:, match] / beta)) < 1.96 * model.spread_[:, match]
+    assert covered.mean() > 0.92 and covered[beta > 0.003].mean() > 0.92
+
+
+@pytest.mark.parametrize(("K", "seed"), [(4, 10), (4, 11), (4, 12), (20, 10)])
+def test_a_subject_stays_one_topic_while_all_its_words_change(K, seed):
+    X, years = draw_sliding(K, seed=seed)
+    model = DTM(K, random_state=seed).fit_topics(X, years=years)
+    by_subject = (
+        model.components_[model.slices_.locate(years[::20])].reshape(-1, K, K, 40).sum(axis=3)
+    )
+    least = np.quantile(by_subject, 0.1, axis=0)
+    assert least[linear_sum_assignment(-least)].min() > 0.7
+
+
+def test_a_hundred_topics_are_found_with_few_chains_and_transform_agrees():
+    X, years, labels = draw_subjects(100, 15)
+    model = DTM(100, random_state=0).fit(X, years=years)
+    assert len(set(zip(labels, model.gamma_.argmax(axis=1), strict=True))) == 100
+    assert len(model.curves_.support) < 100 * X.shape[1] / 5
+    np.testing.assert_allclose(model.components_[::13].sum(axis=2, dtype=float), 1, atol=1e-4)
+    np.testing.assert_allclose(model.posterior(X[:9], years=years[:9]), model.gamma_[:9], rtol=1e-3)
+
+
+def test_max_iter_and_tol_end_the_fit(planted):
+    X, years, _, model, _ = planted
+    cut_short = DTM(5, max_iter=2, random_state=0).fit(X, years=years)
+    assert (cut_short.n_iter_, cut_short.converged_) == (2, False)
+    assert np.isfinite(model.bound_) and model.bound_ != cut_short.bound_
+    assert (
+        DTM(5, tol=0, random_state=0).fit(X, years=years).n_iter_
+        > DTM(5, tol=1).fit(X, years=years).n_iter_
+    )
+
+
+def test_years_in_the_place_of_y_are_refused_with_the_remedy():
+    for fit in (DTM(2).fit, DTM(2).fit_transform):
+        with pytest.raises(InputError, match="years=years"):
+            fit(toy(), [1880] * 12 + [1882] * 12)
 
 
 def test_the_fit_stops_by_itself_and_reports_each_stage(planted):
@@ -186,6 +232,7 @@ def test_degenerate_shapes_give_finite_distributions(K, years):
     [
         ({"n_components": 0}, 1900, "number of topics"),
         ({"drift": float("nan")}, 1900, "drift"),
+        ({"max_iter": 0}, 1900, "max_iter"),
         ({"slice_width": 0}, 1900, "whole number"),
         ({}, [1900] * 3, "24 documents but 3 years"),
         ({}, [1900] * 23 + [None], "Row 23"),

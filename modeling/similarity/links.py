@@ -1,0 +1,148 @@
+"""Ranking an archive's articles by how likely they are to be on a text's subject.
+
+    score = (cosine + 0.05) * sqrt(subtopic affinity + 0.1 * topic affinity) * (1 + slope * years)
+
+The cosine is of keyword vectors, and finds the subject. An affinity is Σ E√θ · E√θ', which is one
+minus half the expected Hellinger distance: it discounts a word shared by chance, and keeps to the
+field where no word is shared. The last factor makes up for the words that time alone changes.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from chronotopic.modeling.similarity.hellinger import Floats, root_proportions
+
+# Both were chosen on the subjects of `benchmarks/subjects.json`, and on the venues' fields.
+NO_SHARED_WORD = np.float32(0.05)
+TOPIC_WEIGHT = np.float32(0.1)
+_MOST_CORRECTION = 0.5  # Across the whole archive.
+_PROBES = 200  # Articles on which the slope is measured.
+_EVEN_SCORE, _STEEPNESS = 0.15, 2.0
+
+
+def link_score(cosine: Any, subtopics: Any, topics: Any, correction: Any) -> Any:
+    """For numbers or arrays; `neighbours` compiles it."""
+    return (cosine + NO_SHARED_WORD) * np.sqrt(subtopics + TOPIC_WEIGHT * topics) * correction
+
+
+def strength(scores: Any) -> Any:
+    """The chance that two articles with this score are on one subject: a logistic curve in its
+    logarithm, fitted to judged links (`docs/models.md`)."""
+    odds = (scores / _EVEN_SCORE) ** _STEEPNESS
+    return odds / (1 + odds)
+
+
+def within_years(times: NDArray[Any], of: Any, gap: float) -> NDArray[np.intp]:
+    """The range of rows that are less than `gap` years from a time, or from each of several."""
+    of, reach = np.asarray(of, np.float64), max(gap - 1e-9, 0)
+    return np.stack(
+        [
+            times.searchsorted(of - reach),
+            times.searchsorted(of + reach, "right" if gap else "left"),
+        ],
+        -1,
+    )
+
+
+class Profile(NamedTuple):
+    """What a text is compared by: sparse rows of keywords and of E√θ, dense E√θ, and its date."""
+
+    keywords: csr_array
+    subtopics: csr_array
+    topics: Floats
+    time: float
+
+
+class Ranking(Protocol):
+    def scores(self, profile: Profile) -> Floats:
+        """For each article: higher for a nearer one, and 0 for one that is nobody's neighbour."""
+
+
+@dataclass(frozen=True)
+class TopicRanking:
+    """Blei and Lafferty's (2007): by the expected Hellinger distance over topics alone."""
+
+    roots: Floats
+
+    def scores(self, profile: Profile) -> Floats:
+        return np.asarray(self.roots @ profile.topics)
+
+
+def sparse_roots(dirichlet: csr_array) -> csr_array:
+    """E√θ for the topics that each article considered."""
+    totals = np.repeat(dirichlet.sum(axis=1), np.diff(dirichlet.indptr))
+    roots = root_proportions(
+        np.column_stack([dirichlet.data, np.maximum(totals - dirichlet.data, 0)])
+    )
+    return csr_array((roots[:, 0].copy(), dirichlet.indices, dirichlet.indptr), dirichlet.shape)
+
+
+def _products(row: csr_array, postings: csr_array) -> Floats:
+    """Of one sparse row with every column."""
+    return np.asarray(row.data @ postings[row.indices], np.float32)
+
+
+@dataclass(frozen=True)
+class SubjectRanking:
+    """By keywords, subtopics and topics together. Each array has a row for every article."""
+
+    keywords: csr_array
+    subtopics: csr_array
+    topics: Floats
+    times: Floats
+    slope: float = 0.0
+
+    @cached_property
+    def by_word(self) -> csr_array:
+        return self.keywords.T.tocsr()
+
+    @cached_property
+    def by_subtopic(self) -> csr_array:
+        return self.subtopics.T.tocsr()
+
+    @cached_property
+    def _linkable(self) -> NDArray[np.bool_]:
+        return np.asarray(self.topics.any(axis=1))
+
+    def profile(self, number: int) -> Profile:
+        row = slice(number, number + 1)
+        return Profile(
+            self.keywords[row], self.subtopics[row], self.topics[number], self.times[number]
+        )
+
+    def cosines(self, profile: Profile) -> Floats:
+        return _products(profile.keywords, self.by_word)
+
+    def scores(self, profile: Profile) -> Floats:
+        topics = self.topics @ profile.topics
+        subtopics = (
+            _products(profile.subtopics, self.by_subtopic) if self.subtopics.shape[1] else topics
+        )
+        correction = 1 + np.float32(self.slope) * np.abs(self.times - np.float32(profile.time))
+        return np.asarray(link_score(self.cosines(profile), subtopics, topics, correction))
+
+    def measured_slope(self) -> float:
+        """How fast the cosine of articles in one subtopic falls as the years between them grow.
+
+        The correction makes up half of that fall: the rest is a true change of subject.
+        """
+        groups = self.subtopics if self.subtopics.shape[1] else self.topics
+        main = np.where(self._linkable, np.asarray(groups.argmax(axis=1)).ravel(), -1)
+        rows = np.flatnonzero(self._linkable)
+        gaps, cosines = [], []
+        for number in rows[:: len(rows) // _PROBES + 1]:
+            others = np.setdiff1d(np.flatnonzero(main == main[number]), number)
+            gaps.append(np.abs(self.times[others] - self.times[number]))
+            cosines.append(self.cosines(self.profile(number))[others])
+        years, cosine = np.concatenate(gaps), np.concatenate(cosines)
+        if len(years) < 2 or not years.std() or not cosine.any():
+            return 0.0
+        fall, at_once = np.polyfit(years, cosine, 1)
+        return float(
+            np.clip(-fall / max(at_once, 1e-6) / 2, 0, _MOST_CORRECTION / np.ptp(self.times[rows]))
+        )
