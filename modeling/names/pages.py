@@ -51,11 +51,8 @@ def _spellings(mentions: Sequence[Mention], works: Sequence[Work]) -> list[str]:
     return printed + [full for detail in details if (full := detail.partition("\t")[0])]
 
 
-def _best(spellings: list[str]) -> str:
+def _best(uses: Counter[str]) -> str:
     """The commonest spelling that has a first name, or else an initial, and is not in capitals."""
-    if spellings.count(spellings[0]) == len(spellings):
-        return spellings[0]
-    uses = Counter(spellings)
 
     def rank(text: str) -> tuple[object, ...]:
         name = parse_name(text)
@@ -65,21 +62,29 @@ def _best(spellings: list[str]) -> str:
 
 
 def _named(people: list[Person], works: Sequence[Work]) -> Iterator[tuple[str, Person]]:
-    """Of namesakes, the most prolific has the bare name and the others add their first year."""
+    """A name's address is for whoever bears it most often. Namesakes add their first year."""
     namesakes = defaultdict(list)
+    borne_by_others: dict[str, int] = {}  # By people whose pages have another heading.
     for person in people:
-        namesakes[person.only_spelling or _best(_spellings(person.mentions, works))].append(person)
+        if name := person.only_spelling:
+            namesakes[name].append((len(person.mentions), person))
+            continue
+        uses = Counter(_spellings(person.mentions, works))
+        name = _best(uses)
+        namesakes[name].append((uses.pop(name), person))
+        for other, count in uses.items():
+            borne_by_others[other] = max(count, borne_by_others.get(other, 0))
     taken = set(namesakes)
     for name, own in namesakes.items():
         if len(own) > 1:
-            own.sort(key=lambda person: (-len(person.mentions), min(person.mentions)))
-        yield name, own[0]
-        numbers: Counter[int | None] = Counter()
-        for person in own[1:]:
+            own.sort(key=lambda pair: (-pair[0], min(pair[1].mentions)))
+        if own[0][0] >= borne_by_others.get(name, 0):
+            yield name, own.pop(0)[1]
+        numbers: dict[int | None, int] = {}
+        for _, person in own:
             page = name
             while page in taken:
-                numbers[person.first] += 1
-                number = numbers[person.first]
+                number = numbers[person.first] = numbers.get(person.first, 0) + 1
                 mark = f"from {person.first}" + f", {number}" * (number > 1)
                 page = f"{name} ({number + 1 if person.first is None else mark})"
             taken.add(page)

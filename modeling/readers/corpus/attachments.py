@@ -66,6 +66,7 @@ def as_articles(files: list[Loose], corpus: Corpus) -> list[Record]:
             record.title = _first_line(record, corpus.spool)
         record.title = record.title or stem.replace("_", " ")
     _date(files, corpus.notes)
+    corpus.names.pop(pdfs.CREATED, None)
     return [record for _, record in files]
 
 

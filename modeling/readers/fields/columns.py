@@ -113,7 +113,10 @@ LAYOUTS = (
     Layout(
         "Embase",
         "Title Author_Names Source",
-        {"id": "Embase_Accession_ID PUI id doi", "url": "url Embase_Link Full_Text_Link"},
+        {
+            "id": f"Embase_Accession_ID {USUAL_NAMES['id']}",
+            "url": f"{USUAL_NAMES['url']} Embase_Link",
+        },
         citation=("Source", _EMBASE_SOURCE),
     ),
     Layout("Springer", "Item_Title Item_DOI", {"id": "Item_DOI"}, authors_run_together=True),

@@ -15,7 +15,7 @@ from chronotopic.modeling.readers.fields.columns import (
 )
 from chronotopic.modeling.readers.fields.identifiers import find_doi, may_hold_doi, web_address
 from chronotopic.modeling.readers.fields.plain import plain
-from chronotopic.modeling.readers.fields.values import as_prose, as_text, is_blank, lookup
+from chronotopic.modeling.readers.fields.values import as_count, as_prose, as_text, is_blank, lookup
 from chronotopic.modeling.readers.io import limits
 from chronotopic.modeling.readers.options import ReadOptions
 from chronotopic.modeling.readers.records import Record, Spool, prose_length
@@ -137,5 +137,5 @@ def _well_formed(text: str) -> str:
 
 
 def _counts(value: Any) -> dict[str, int]:
-    cells = {w: as_text(n) for w, n in value.items()} if isinstance(value, dict) else {}
-    return {_well_formed(w): int(n[:18]) for w, n in cells.items() if n.isdecimal()}
+    cells = value.items() if isinstance(value, dict) else ()
+    return {_well_formed(word): n for word, cell in cells if (n := as_count(cell))}

@@ -57,6 +57,12 @@ def as_text(value: Any, between: str = "; ", depth: int = _MAX_DEPTH) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def as_count(value: Any) -> int:
+    """A whole number, also as "2.0", or else 0."""
+    digits = as_text(value).removesuffix(".0")
+    return int(digits[:18]) if digits.isdecimal() else 0
+
+
 def is_blank(text: str) -> bool:
     """Nothing, or a placeholder such as "N/A" or "[No abstract available]"."""
     return len(text) < 40 and text.strip(" .-–—?#[]()<>").lower() in _BLANKS

@@ -8,7 +8,7 @@ from typing import Any
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.readers.fields.columns import find_columns
-from chronotopic.modeling.readers.fields.values import as_text, flatten, lookup
+from chronotopic.modeling.readers.fields.values import as_count, flatten, lookup
 from chronotopic.modeling.readers.io.files import Member
 from chronotopic.modeling.readers.options import ReadOptions
 from chronotopic.modeling.readers.records import DamagedRecordError, Rows
@@ -121,8 +121,7 @@ def _volume(value: dict[str, Any]) -> dict[str, Any]:
     for page in value["features"]["pages"]:
         tokens = lookup(page, "body.tokenPosCount")
         for token, by_tag in tokens.items() if isinstance(tokens, dict) else ():
-            numbers = map(as_text, by_tag.values()) if isinstance(by_tag, dict) else ()
-            counts[token] += sum(int(n[:18]) for n in numbers if n.isdecimal())
+            counts[token] += sum(map(as_count, by_tag.values())) if isinstance(by_tag, dict) else 0
     fields = {
         name: next(filter(None, (lookup(value, path) for path in paths.split())), None)
         for name, paths in _VOLUME.items()

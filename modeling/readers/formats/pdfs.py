@@ -50,8 +50,7 @@ def read_pdf(member: Member) -> dict[str, object]:
     xmp = packet[0].decode(errors="replace") if (packet := _XMP.search(data)) else ""
     title = "" if _NO_TITLE.search(about["Title"].strip()) else about["Title"]
     created = re.match(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?", about["CreationDate"])
-    return {
-        "text": text,
+    stated = {
         "title": title,
         # Beside no real title, the author is whoever owned the computer.
         "authors": about["Author"] if title and " " in about["Author"].strip() else "",
@@ -60,3 +59,4 @@ def read_pdf(member: Member) -> dict[str, object]:
         "doi": _published(xmp, "doi") or find_doi(f"{about['Title']} {about['Subject']}"),
         CREATED: "-".join(filter(None, created.groups())) if created else "",
     }
+    return {"text": text} | {name: value for name, value in stated.items() if value}

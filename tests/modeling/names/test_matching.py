@@ -39,6 +39,12 @@ def test_one_name_a_century_apart_is_two_people():
     assert first_authors(works) == ["Thomas Smith", "Thomas Smith", "Thomas Smith (from 1790)"]
 
 
+def test_a_spellings_address_stays_with_its_main_bearer():
+    dated = [("Edmund Halley", 1700), ("E. Halley", 1701), ("E. Halley", 1702), ("E. Halley", 1790)]
+    works = [work(*entry) for entry in dated]
+    assert first_authors(works) == ["Edmund Halley"] * 3 + ["E. Halley (from 1790)"]
+
+
 def test_a_doubtful_name_stays_apart_with_links():
     works = [work(name, 1990) for name in ("John Douglas", "James Douglas", "J. Douglas")]
     pages = author_pages(works, {})

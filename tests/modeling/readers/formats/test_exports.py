@@ -71,7 +71,7 @@ def test_bibtex_names_in_latex_and_braces(tmp_path):
 def test_a_hathitrust_volume(tmp_path, about):
     page = {
         "header": {"tokenPosCount": {"chapter": {"NN": 1}}},
-        "body": {"tokenPosCount": {"Moss": {"NN": 2, "NNP": 1}, "moss": {"NN": 1}}},
+        "body": {"tokenPosCount": {"Moss": {"NN": 2.0, "NNP": 1}, "moss": {"NN": 1}}},
     }
     volume = about | {"features": {"pages": [page, {"body": None}, page]}}
     with read_corpus(write(tmp_path, {"a.json": json.dumps(volume)})) as corpus:
