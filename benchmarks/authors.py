@@ -9,13 +9,13 @@ chosen on half of the family names (`--tuning`), and the other half is reported.
 """
 
 import argparse
-import gc
 import random
 import time
 import zlib
 from collections import Counter
 
 from benchmarks.datasets import read
+from chronotopic.modeling.garbage import young_collections_only
 from chronotopic.modeling.names.evidence import Work
 from chronotopic.modeling.names.matching import find_people
 from chronotopic.modeling.names.personal import parse_name
@@ -69,7 +69,8 @@ def methods(works):
     yield "the name as printed", printed, 0
     yield "family name and initial", {m: parse_name(name).short for m, name in printed.items()}, 0
     start = time.process_time()
-    people = find_people(works)
+    with young_collections_only():
+        people = find_people(works)
     seconds = time.process_time() - start
     yield "Chronotopic", {m: i for i, p in enumerate(people) for m in p.mentions}, seconds
 
@@ -79,7 +80,6 @@ if __name__ == "__main__":
     parser.add_argument("--articles", type=int, help="a random sample of this many")
     parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
-    gc.disable()  # As a build does while it matches.
     records = [record | {"text": ""} for record in read("ml-abstracts")]
     if options.articles:
         records = random.Random(0).sample(records, options.articles)

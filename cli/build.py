@@ -190,7 +190,11 @@ def print_outcome(outcome: "Outcome") -> None:
 def _print_reasons(fate: str, records: "list[LeftOut]") -> None:
     places: dict[str, list[str]] = defaultdict(list)
     for record in sorted(records, key=lambda record: (record.file, record.row or 0)):
-        places[record.reason].append(record.file + (f" row {record.row}" if record.row else ""))
+        # A merge names the record that was kept, which would make each a reason of its own.
+        reason = (
+            "merged with the same article" if record.reason.startswith("merged") else record.reason
+        )
+        places[reason].append(record.file + (f" row {record.row}" if record.row else ""))
     reasons = sorted(places.items(), key=lambda item: -len(item[1]))
     for reason, found in reasons[:10]:
         examples = ", ".join(found[:_EXAMPLES]) + (", ..." if len(found) > _EXAMPLES else "")

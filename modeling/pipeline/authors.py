@@ -1,8 +1,6 @@
 """The tables of authors and venues, and the owner's corrections of who is who."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sqlalchemy import select
 
+from chronotopic.modeling.garbage import young_collections_only
 from chronotopic.modeling.names.evidence import Work
 from chronotopic.modeling.names.pages import Corrections, author_pages
 from chronotopic.modeling.pipeline.fitted import Array
@@ -98,23 +97,11 @@ def _rewrite_authors(writer: Writer, proportions: Array) -> None:
     _write_authors(writer, works, corrections, proportions)
 
 
-@contextmanager
-def _collection_paused() -> Iterator[None]:
-    """Matching makes millions of lasting objects, which the collector would keep walking."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
+@young_collections_only()
 def _write_authors(
     writer: Writer, works: Sequence[Work], corrections: Corrections, proportions: Array
 ) -> None:
-    with _collection_paused():
-        pages = author_pages(works, corrections)
+    pages = author_pages(works, corrections)
     articles = {name: sorted({a for a, _ in own}) for name, own in pages.mentions.items()}
     ids = _write_names(writer, "author", articles, proportions)
     writer.insert(tables.authorships, ((i, a) for name, i in ids.items() for a in articles[name]))

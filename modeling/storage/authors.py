@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from chronotopic.modeling.names.personal import parse_name
 from chronotopic.modeling.storage import tables
@@ -44,7 +44,7 @@ def attributions(snapshot: Snapshot) -> list[Attribution]:
 def _present(snapshot: Snapshot, corrections: dict[tuple[str, str], str]) -> Iterator[Attribution]:
     d, run = tables.documents.c, snapshot.connection.execute
     query = select(d.id, d.title, d.year, d.authors, tables.bylines.c.people)
-    printed: dict[str, list[tuple[str, Row[Any]]]] = defaultdict(list)
+    printed: dict[str, list[tuple[str, Any]]] = defaultdict(list)
     for row in run(query.outerjoin_from(tables.documents, tables.bylines).order_by(d.number)):
         for name, person in zip(row.authors, row.people or row.authors, strict=True):
             printed[name].append((person, row))

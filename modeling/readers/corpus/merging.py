@@ -100,14 +100,21 @@ def _identifiers(records: list[Record], spool: Spool) -> list[list[tuple[str, st
     books = {
         r.doi for r in records if r.doi and titles.setdefault((r.file, r.doi), r.title) != r.title
     }
-    names = []
-    for r in records:
-        own = {("id" if r.doi in books else "doi", r.doi), ("pmid", r.pmid), ("id", r.id)}
-        if several_files and r.has_text and not r.id:
-            own.add(("content", _digest(r, spool)))
-        names.append(sorted(name for name in own if name[1]))
-    uses = Counter(name for own in names for name in own)
-    return [[name for name in own if uses[name] > 1] for own in names]
+    columns = {
+        "content": [
+            _digest(r, spool) if several_files and r.has_text and not r.id else "" for r in records
+        ],
+        "doi": [r.doi for r in records],
+        "id": [r.id for r in records],
+        "pmid": [r.pmid for r in records],
+    }
+    shared: list[list[tuple[str, str]]] = [[] for _ in records]
+    for kind, values in columns.items():
+        uses = Counter(values)
+        for own, value in zip(shared, values, strict=True):
+            if value and uses[value] > 1:
+                own.append(("id" if kind == "doi" and value in books else kind, value))
+    return shared
 
 
 def merge(records: list[Record], spool: Spool) -> tuple[list[Record], list[LeftOut]]:
@@ -118,8 +125,11 @@ def merge(records: list[Record], spool: Spool) -> tuple[list[Record], list[LeftO
     seen: dict[tuple[str, str], list[Record]] = defaultdict(list)
     distinct, duplicates = [], []
     for record, names in zip(records, _identifiers(records, spool), strict=True):
+        if not names:
+            distinct.append(record)
+            continue
         twins = (r for n in names for r in seen[n][:_CANDIDATES] if _same(r, record, n[0], spool))
-        twin = next(twins, None) if names else None
+        twin = next(twins, None)
         if twin is None:
             distinct.append(record)
         else:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from chronotopic.modeling.errors import InputError
+from chronotopic.modeling.garbage import young_collections_only
 from chronotopic.modeling.names.venues import usual_spellings
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.readers.corpus.corpus import Corpus
@@ -30,32 +31,35 @@ def read_corpus(
 ) -> Iterator[Corpus]:
     """The articles in any mix of files, folders and bundles. Their texts last until it closes."""
     options = options or ReadOptions()
-    conditions = [Condition.parse(text) for text in options.where]
     with TemporaryFile() as file:
         corpus = Corpus(Spool(file))
-        records = _gather([Path(path) for path in paths], corpus, options, progress)
-        corpus.found, duplicates = merge(records, corpus.spool)
-        corpus.left_out += duplicates
-        if shared := identify(corpus.found, corpus.spool):
-            corpus.notes.append(
-                f"{shared:,} different records shared identifiers; each was kept, with a suffix."
-            )
-        corpus.articles = list(corpus.found)
-        for condition in conditions:
-            _filter(corpus, condition)
-        if options.undated:
-            for record in corpus.found:
-                record.when = None
-        else:
-            _check_dates(corpus, options.first_year)
-        venues = usual_spellings(record.venue for record in corpus.articles)
-        for record in corpus.articles:
-            record.venue = venues[record.venue]
-        times = {when: when.time for when in {record.when for record in corpus.articles} if when}
-        corpus.articles.sort(
-            key=lambda record: (times[record.when] if record.when else 0, record.id)
-        )
+        _fill(corpus, [Path(path) for path in paths], options, progress)
         yield corpus
+
+
+@young_collections_only()
+def _fill(corpus: Corpus, paths: list[Path], options: ReadOptions, progress: Progress) -> None:
+    conditions = [Condition.parse(text) for text in options.where]
+    records = _gather(paths, corpus, options, progress)
+    corpus.found, duplicates = merge(records, corpus.spool)
+    corpus.left_out += duplicates
+    if shared := identify(corpus.found, corpus.spool):
+        corpus.notes.append(
+            f"{shared:,} different records shared identifiers; each was kept, with a suffix."
+        )
+    corpus.articles = list(corpus.found)
+    for condition in conditions:
+        _filter(corpus, condition)
+    if options.undated:
+        for record in corpus.found:
+            record.when = None
+    else:
+        _check_dates(corpus, options.first_year)
+    venues = usual_spellings(record.venue for record in corpus.articles)
+    for record in corpus.articles:
+        record.venue = venues[record.venue]
+    times = {when: when.time for when in {record.when for record in corpus.articles} if when}
+    corpus.articles.sort(key=lambda record: (times[record.when] if record.when else 0, record.id))
 
 
 def _gather(
