@@ -1,6 +1,7 @@
 """The reading and counting options that `build` and `inspect` share."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -41,13 +42,16 @@ def _split(values: list[str] | None) -> tuple[str, ...]:
 
 
 def _word_list(values: list[str] | None) -> tuple[str, ...]:
-    """Each value is a file with a word or phrase on each line, or words separated by commas."""
+    """Each value is a file with a word or phrase on each line, or words separated by commas.
+
+    In a file, `#` starts a remark, and so does `|`, as in Snowball's lists.
+    """
     from chronotopic.modeling.readers.io.files import on_disk
 
     lines = []
     for value in values or ():
         if "," not in value and Path(value).is_file():
-            lines += [line.partition("#")[0] for line in on_disk(Path(value)).lines()]
+            lines += [re.split("[#|]", line)[0] for line in on_disk(Path(value)).lines()]
         elif "/" in value or value.endswith((".txt", ".csv")):
             raise InputError(f"{value} does not exist; check the path of the word list.")
         else:
@@ -109,6 +113,7 @@ def _inputs(
         int, _option("The largest vocabulary.", metavar="N", min=1)
     ] = TextOptions.max_words,
     phrases: Annotated[bool, _option('Treat pairs such as "cell cycle" as one term.')] = True,
+    fold_inflections: Annotated[bool, _option('Treat "cell" and "cells" as one term.')] = True,
 ) -> Inputs:
     from chronotopic.modeling.readers import ReadOptions
 
@@ -133,6 +138,7 @@ def _inputs(
             max_share,
             max_words,
             phrases,
+            fold_inflections,
         ),
     )
 

@@ -1,8 +1,9 @@
 """From a corpus to its count matrix, in passes over a stream of numbered words.
 
-1. Survey the words: the texts' languages, which forms are one term, and how common each term is.
-2. Find phrases among the words worth keeping.
-3. Count words and phrases. A title counts with its text, but brings no word into the vocabulary.
+1. Remove the passages that many records repeat.
+2. Survey the words: the texts' languages, which forms are one term, and how common each term is.
+3. Find phrases among the words worth keeping.
+4. Count words and phrases. A title counts with its text, but brings no word into the vocabulary.
 """
 
 from collections import Counter
@@ -22,6 +23,7 @@ from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.text import phrases
 from chronotopic.modeling.text.analyzer import Analyzer
 from chronotopic.modeling.text.options import TextOptions
+from chronotopic.modeling.text.passages import remove_repeated
 from chronotopic.modeling.text.renamings import find_renamings
 from chronotopic.modeling.text.stops import function_words
 from chronotopic.modeling.text.stream import BREAK, Batch, Ids, WordStream, tally
@@ -161,6 +163,12 @@ class _Counter:
 
     def count(self) -> tuple[Counts, Lexicon]:
         words, texts = self.stream.words, int(self.has_text.sum())
+        remove_repeated(self.stream, texts)
+        if self.stream.blanked:
+            self.notes.append(
+                "A passage that many records repeat, such as a vendor's notice, was not counted in "
+                f"{len(self.stream.blanked):,} articles."
+            )
         seen = survey(words, partial(self.each_batch, "Choosing the vocabulary"), self.options)
         self._note_languages(seen)
         self.term, documents, uses = seen.term, seen.documents, seen.uses
@@ -179,9 +187,10 @@ class _Counter:
         terms = words + found
         stopped = _listed(found, self.options.stop_words, replace(folding, phrases=found))
         fates = np.append(fates, np.where(stopped, Fate.STOP, Fate.KEPT))
+        self._note_unmatched(terms, replace(folding, phrases=found))
         # Phrases, which have a cap of their own, and the user's words come before all others.
-        worth = np.append(np.where(keep, texts + 1, documents), np.full(len(found), texts + 1))
-        fates[past_cap(worth, fates == Fate.KEPT, self.options.max_words)] = Fate.PAST_CAP
+        priority = np.append(np.where(keep, texts + 1, documents), np.full(len(found), texts + 1))
+        fates[past_cap(priority, fates == Fate.KEPT, self.options.max_words)] = Fate.PAST_CAP
         columns = np.array(sorted(np.flatnonzero(fates == Fate.KEPT), key=terms.__getitem__))
         if not len(columns):
             raise InputError(
@@ -226,6 +235,16 @@ class _Counter:
         )
         return counts, lexicon
 
+    def _note_unmatched(self, terms: list[str], analyzer: Analyzer) -> None:
+        """A list whose entries match nothing is most likely in a layout that was misread."""
+        for kind, listed in (("stop", self.options.stop_words), ("kept", self.options.keep_words)):
+            present = set(terms) if listed else set()
+            if absent := [word for word in listed if analyzer.term(word) not in present]:
+                self.notes.append(
+                    f"{len(absent):,} of the {len(listed):,} {kind} words given match no term, "
+                    f"such as “{absent[0][:60]}”."
+                )
+
     def _note_languages(self, seen: Survey) -> None:
         if seen.uses[list(map(is_unspaced, self.stream.words))].sum() > seen.uses.sum() / 10:
             self.notes.append(
@@ -257,7 +276,7 @@ class _Counter:
         matcher, words = phrases.Matcher(pairs[:, :2], self.size), self.stream.words
 
         def as_written(batch: Batch) -> Ids:
-            sampled = batch.words[phrases.sample(batch, stride)]
+            sampled = batch.words[batch.sample(stride)]
             starts, found = matcher.find(self.term.take(sampled))
             return np.column_stack([found, sampled[starts], sampled[starts + 1]])
 

@@ -21,15 +21,9 @@ _MIN_ORDER_RATIO = 5  # A phrase is so many times commoner than its reverse.
 _MAX_FIXED_SHARE = 0.8  # Of a word's uses, beside one neighbour outside the phrase.
 
 
-def sample(batch: Batch, stride: int) -> NDArray[np.bool_]:
-    """Which of the words are in every `stride`th text, titles aside."""
-    texts = np.arange(len(batch.lengths))
-    return np.repeat((texts % 2 == 1) & ((batch.first + texts // 2) % stride == 0), batch.lengths)
-
-
 def count_pairs(batch: Batch, eligible: NDArray[np.bool_], stride: int) -> Ids:
     """Four rows, from every `stride`th text: first words, second words, uses and documents."""
-    chosen = sample(batch, stride)
+    chosen = batch.sample(stride)
     words, size = batch.words[chosen], len(eligible)
     usable = eligible.take(words)
     starts = np.flatnonzero(usable[:-1] & usable[1:])

@@ -1,4 +1,4 @@
-"""An archive as numbered words on disk, to be gone over several times without reading it again.
+"""An archive's texts as word numbers in a temporary file, for several quick passes.
 
 Polars cuts the text at spaces and numbers the distinct chunks, outside Python's lock. Only those,
 a small fraction of the text, go through the tokenizer.
@@ -67,6 +67,11 @@ class Batch(NamedTuple):
         """The text, within the batch, that each word is in."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
 
+    def sample(self, stride: int) -> NDArray[np.bool_]:
+        """Which of the words are in every `stride`th text, titles aside."""
+        texts = np.arange(len(self.lengths))
+        return np.repeat((texts % 2 == 1) & ((self.first + texts // 2) % stride == 0), self.lengths)
+
     def renumbered(self, numbers: Ids) -> "Batch":
         """The same texts with word i replaced by word `numbers[i]`."""
         return self._replace(words=numbers.take(self.words))
@@ -96,6 +101,8 @@ class WordStream:
         self._spool = spool
         self._sizes: list[NDArray[np.int64]] = []
         self.markup: Counter[str] = Counter()
+        self.blanked: set[int] = set()
+        """The documents in which `blank` has removed words."""
         # Polars forgets the numbering once no series has this type.
         self._chunks = pl.Series([], dtype=pl.Categorical(pl.Categories.random()))
         with TemporaryFile() as cut:
@@ -145,6 +152,25 @@ class WordStream:
     def __len__(self) -> int:
         """The number of batches."""
         return len(self._sizes)
+
+    @property
+    def length(self) -> int:
+        """The number of words and breaks."""
+        return int(sum(lengths.sum() for lengths in self._sizes))
+
+    def blank(self, places: list[NDArray[np.intp]]) -> None:
+        """Put `BREAK` for good at these places, which are given for each batch."""
+        start, first = 0, 0
+        for lengths, blanked in zip(self._sizes, places, strict=True):
+            if len(blanked):
+                self._spool.seek(start)
+                words = np.frombuffer(self._spool.read(4 * lengths.sum()), np.int32).copy()
+                words[blanked] = BREAK
+                self._spool.seek(start)
+                self._spool.write(words.data)
+                texts = np.searchsorted(np.cumsum(lengths), blanked, "right")
+                self.blanked.update((first + np.unique(texts) // 2).tolist())
+            start, first = start + 4 * int(lengths.sum()), first + len(lengths) // 2
 
     def map(self, work: Callable[[Batch], R]) -> Iterator[R]:
         """The result of `work` for each batch, in order."""

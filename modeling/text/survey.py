@@ -48,30 +48,34 @@ def _text_counts(batch: Batch, size: int) -> csr_array:
     return tally(texts[counted] >> 1, batch.words[counted], (len(batch.lengths) // 2, size))
 
 
+def _frequency(counts: csr_array) -> Tallies:
+    """Two rows: the texts that have each word, and its uses."""
+    return np.array([np.bincount(counts.indices, minlength=counts.shape[1]), counts.sum(axis=0)])
+
+
 def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
     size, lists = len(words), StopLists(words)
 
     def detect(batch: Batch) -> tuple[Tallies, Tallies, csr_array]:
         counts = _text_counts(batch, size)
         detected = lists.detect(counts)
-        return (
-            detected,
-            np.bincount(batch.words, minlength=size),
-            uses_by_language(detected, counts),
-        )
+        of_texts = np.array([detected, counts.sum(axis=1)])
+        of_words = np.array([*_frequency(counts), np.bincount(batch.words, minlength=size)])
+        return of_texts, of_words, uses_by_language(detected, counts)
 
-    detections, uses = [], np.zeros(size, np.int64)
+    of_texts, of_words = [], np.zeros((3, size), np.int64)
     by_language = csr_array((len(LANGUAGES), size), dtype=np.int64)
-    for detected, more, more_by_language in each_batch(detect):
-        detections.append(detected)
-        uses += more
+    for texts, more, more_by_language in each_batch(detect):
+        of_texts.append(texts)
+        of_words += more
         by_language += more_by_language
-    detected = np.concatenate(detections)
+    (detected, lengths), (documents, in_texts, uses) = np.hstack(of_texts), of_words
     present = languages_present(detected, by_language)
+    spread = lists.spreads(documents, in_texts, lengths)
     if options.languages:
-        stop = np.any([lists.of(language) for language in options.languages], axis=0)
+        stop = np.any([lists.of(language, spread) for language in options.languages], axis=0)
     else:
-        stop = lists.choose(present, by_language)
+        stop = lists.choose(present, by_language, spread)
     stop[BREAK] = True
 
     term, unused = np.arange(size, dtype=np.int32), {}
@@ -84,8 +88,7 @@ def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
     forms = folded[np.argsort(-uses[folded], kind="stable")].tolist()
 
     def frequency(batch: Batch) -> Tallies:
-        counts = _text_counts(batch.renumbered(term), size)
-        return np.array([np.bincount(counts.indices, minlength=size), counts.sum(axis=0)])
+        return _frequency(_text_counts(batch.renumbered(term), size))
 
     documents, uses = sum(each_batch(frequency), np.zeros((2, size), np.int64))
     codes = {i: LANGUAGES[i] for i in present}

@@ -110,7 +110,7 @@ def test_another_languages_function_words_go_unless_english_needs_them(tmp_path)
     latin = ["ego sum verò in aqua quæ est cum luna et quod etiam"] * 5
     french = ["car nous avons vu dans la lune une montagne et elle est avec eux"] * 5
     counts = count(tmp_path, english + latin + french)
-    assert counts.words == ["aqua", "car", "luna", "lune", "montagne", "series", "sum"]
+    assert counts.words == ["aqua", "car", "luna", "lune", "montagne", "series", "sum", "vu"]
     assert "en (30), fr (5), la (5)" in counts.notes[0]
     assert "etiam" in count(tmp_path, english + latin, languages=("en",)).words
     assert "the" in count(tmp_path, english + latin, languages=("none",)).words
