@@ -22,6 +22,7 @@ from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.text import phrases
 from chronotopic.modeling.text.analyzer import Analyzer
+from chronotopic.modeling.text.lead import LEAD_TERMS, lead_weights
 from chronotopic.modeling.text.options import TextOptions
 from chronotopic.modeling.text.passages import remove_repeated
 from chronotopic.modeling.text.renamings import find_renamings
@@ -37,9 +38,6 @@ R = TypeVar("R")
 MAX_DROPPED = 200_000
 """Only so many of the words that were dropped are listed, the commonest first."""
 
-LEAD_TERMS = 100
-"""About an abstract's worth: the opening of a long text usually names its subject."""
-
 
 @dataclass(frozen=True)
 class Counts:
@@ -54,7 +52,7 @@ class Counts:
     languages: list[str | None]
     """Each article's language code, or None where it could not be told."""
     lead: csr_array
-    """Like `X`, for only the title and the first `LEAD_TERMS` terms of each text."""
+    """Like `X`, for the title and the opening alone, where each later term counts for less."""
     other_words: list[str]
     """Terms that are not modelled: the ubiquitous, those only in phrases, and renamed ones."""
     other_uses: csr_array
@@ -308,7 +306,9 @@ class _Counter:
                 counted &= ~title_only.take(all_texts >> 1)
             texts, counted_terms = all_texts[counted], terms[counted]
             first = np.searchsorted(texts, np.arange(len(batch.lengths)))
-            leading = np.arange(len(texts)) - first.take(texts) < LEAD_TERMS
+            position = (np.arange(len(texts)) - first.take(texts)) * (texts & 1)
+            leading = position < LEAD_TERMS
+            cells = (texts[leading] >> 1).astype(np.int32), counted_terms[leading]
 
             passed_over = np.flatnonzero((terms >= 0) & ~counted)
             in_phrase, overlapped = np.flatnonzero(joined != words), joined[starts] != found
@@ -318,7 +318,7 @@ class _Counter:
             )
             matrices = [
                 tally(texts >> 1, counted_terms, shape),
-                tally(texts[leading] >> 1, counted_terms[leading], shape),
+                csr_array((lead_weights(position[leading]), cells), shape),
                 tally(all_texts[places[others >= 0]] >> 1, others[others >= 0], shape),
             ]
             return matrices, np.bincount(counted_terms[texts & 1 > 0], minlength=len(columns))

@@ -233,9 +233,9 @@ def test_an_analyzer_from_before_folding_loads():
 
 
 def test_the_lead_is_the_title_and_the_opening(tmp_path):
-    counts = count(tmp_path, [{"title": "Orbit", "text": "gene " * 99 + "cell orbit star"}] * 2)
+    counts = count(tmp_path, [{"title": "Orbit", "text": "cell orbit " + "gene " * 48 + "star"}] * 2)
     lead = dict(zip(counts.words, counts.lead.toarray()[1], strict=True))
-    assert lead == {"orbit": 1, "gene": 99, "cell": 1, "star": 0}
+    assert lead == pytest.approx({"cell": 1, "orbit": 1.905, "gene": 8.533, "star": 0}, abs=1e-3)
 
 
 def test_uses_include_those_inside_phrases(tmp_path):
