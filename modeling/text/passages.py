@@ -55,6 +55,13 @@ class _Words(NamedTuple):
         return starts, hashes.take(starts)
 
 
+class _Ending(NamedTuple):
+    clause: bytes
+    places: range
+    rest: int
+    """A hash of the text before the clause."""
+
+
 def remove_repeated(stream: WordStream, texts: int) -> None:
     """Blank the repeated passages in a stream of so many texts."""
     known, counts = _repeated_shingles(stream, texts)
@@ -120,29 +127,21 @@ def _covered(texts: NDArray[np.int32], starts: Places, counts: NDArray[np.int64]
 def _remove_tags(stream: WordStream, texts: int) -> None:
     """Blank a last clause of two words or more that many texts end in: "Abstract from author"."""
 
-    def last_clauses(batch: Batch) -> tuple[list[bytes], Places]:
-        is_word = batch.words != BREAK
-        edges = np.flatnonzero(np.diff(is_word, prepend=False)).reshape(-1, 2)
-        bounds = np.searchsorted(edges[:, 0], np.cumsum(batch.lengths)).reshape(-1, 2)
-        last = edges[bounds[bounds[:, 1] - bounds[:, 0] > 1, 1] - 1]
-        last = last[(np.ptp(last, axis=1) > 1) & (np.ptp(last, axis=1) < _SHINGLE + _CORE)]
-        return [batch.words[a:b].tobytes() for a, b in last.tolist()], last
+    def last_clauses(batch: Batch) -> list[_Ending]:
+        clauses = np.flatnonzero(np.diff(batch.words != BREAK, prepend=False)).reshape(-1, 2)
+        bounds = np.searchsorted(clauses[:, 0], np.cumsum(batch.lengths)).reshape(-1, 2)
+        bounds = bounds[bounds[:, 1] - bounds[:, 0] > 1]
+        spans = np.column_stack([clauses[bounds[:, 0], 0], clauses[bounds[:, 1] - 1]])
+        return [
+            _Ending(batch.words[a:b].tobytes(), range(a, b), hash(batch.words[first:a].tobytes()))
+            for first, a, b in spans.tolist()
+            if 1 < b - a < _SHINGLE + _CORE
+        ]
 
-    clauses = list(stream.map(last_clauses))
-    counts = Counter(clause for found, _ in clauses for clause in found)
+    endings = list(stream.map(last_clauses))
+    # Copies of one text end alike too, so only different texts count.
+    distinct = {(ending.clause, ending.rest) for found in endings for ending in found}
+    counts = Counter(clause for clause, _ in distinct)
     tags = {clause for clause, n in counts.items() if n >= max(_MIN_TEXTS, _MIN_TAG_SHARE * texts)}
-    if tags:
-        stream.blank(
-            [
-                np.array(
-                    [
-                        i
-                        for clause, span in zip(*found, strict=True)
-                        if clause in tags
-                        for i in range(*span)
-                    ],
-                    np.intp,
-                )
-                for found in clauses
-            ]
-        )
+    places = ([i for e in found if e.clause in tags for i in e.places] for found in endings)
+    stream.blank([np.array(blanked, np.intp) for blanked in places])
