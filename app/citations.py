@@ -16,6 +16,9 @@ _TEX = str.maketrans(
         "{": r"\textbraceleft{}",
         "}": r"\textbraceright{}",
         "\\": r"\textbackslash{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
     }
@@ -41,6 +44,11 @@ _SUFFIX = re.compile(r"(.+?)(?:,? (Jr\.?|Sr\.?|II|III|IV))?")
 
 def _line(value: object) -> str:
     return " ".join(printable(str(value or "")).split())
+
+
+def tex(value: object) -> str:
+    """One line of text that TeX prints as it is."""
+    return _line(value).translate(_TEX)
 
 
 def digest(text: str) -> str:
@@ -100,9 +108,6 @@ class Citation:
         return " ".join(f"{_line(part).rstrip('.')}." for part in parts if part)
 
     def bibtex(self) -> str:
-        def tex(value: object) -> str:
-            return _line(value).translate(_TEX)
-
         def author(name: str) -> str:
             """Braces keep BibTeX from splitting what is not one person's name."""
             whole = _INSTITUTION.search(name) or name.count(",") > 2 or name.endswith(",")

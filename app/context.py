@@ -7,6 +7,7 @@ from fastapi import Depends, Request
 
 from chronotopic.app.links import Links
 from chronotopic.app.queries.archive import Archive, archive
+from chronotopic.app.queries.periods import Window
 from chronotopic.modeling.storage.database import Snapshot
 
 
@@ -30,3 +31,4 @@ def _context(request: Request) -> Iterator[Context]:
 
 
 RequestContext = Annotated[Context, Depends(_context)]
+ChartWindow = Annotated[Window, Depends()]

@@ -18,7 +18,7 @@ from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Database
 
 MANY_PAGES = {"authors", "documents", "words"}
-_NEED_A_SERVER = {"compare", "docs", "place"}
+_NEED_A_SERVER = {"compare", "contrast", "docs", "place", "profile"}
 _PORTABLE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d|index)$)[a-z0-9][a-z0-9_-]{0,79}")
 
 

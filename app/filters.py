@@ -8,6 +8,7 @@ from markupsafe import Markup
 from chronotopic.app.links import Links
 from chronotopic.app.queries.articles import Article
 from chronotopic.app.queries.document import Passage
+from chronotopic.app.queries.mixes import Subject
 from chronotopic.app.queries.topics import Topic
 
 
@@ -34,6 +35,13 @@ def topic_link(topic: Topic, links: Links, year: float | None = None) -> Markup:
     dated = None if year is None else links("topics", topic.id, year=year)
     href = f"{dated}#words" if dated else links("topics", topic.id) or ""
     return Markup(f'<a class="topic t{topic.id}" href="{escape(href)}">{escape(topic.name)}</a>')
+
+
+def subject_link(subject: Subject, links: Links, **window: int | None) -> str | None:
+    """The page of a topic or a subtopic."""
+    if subject.kind == "subtopic":
+        return links("profile", subtopic=subject.id, **window)
+    return links("topics", subject.id, **window)
 
 
 def _wrapped(content: str, spans: Iterable[tuple[int, int, str]]) -> Markup:

@@ -39,6 +39,10 @@ def address(path: Iterable[Any], query: dict[str, Any]) -> str:
     return address(path, {}) + ("?" + "&".join(pairs) if pairs else "")
 
 
+def query_string(query: dict[str, Any]) -> str:
+    return address((), query)[2:]
+
+
 class Links:
     """`links("topics", 3, year=1750)`. It gives None for a view that this site does not have."""
 

@@ -15,7 +15,7 @@ from chronotopic.app import api, pages
 from chronotopic.app.errors import handle_errors
 from chronotopic.app.gateway import Gateway, Snapshots
 from chronotopic.app.links import Links
-from chronotopic.app.queries import articles, authors, new_text, topics
+from chronotopic.app.queries import articles, authors, new_text, set_trends, topics
 from chronotopic.app.templating import environment
 from chronotopic.modeling.storage.database import Database
 from chronotopic.modeling.storage.location import UnavailableError
@@ -51,6 +51,7 @@ def _warm_up(database: Database) -> None:
         articles.proportions(s)
         authors.directory(s)
         new_text.warm_up(s)
+        set_trends.warm_up(s)
     gc.set_threshold(20_000)  # A reply makes thousands of objects, and frees them itself.
     gc.freeze()  # Otherwise every full collection walks all that is loaded, and stalls a request.
 

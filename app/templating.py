@@ -7,6 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from chronotopic.app import filters, text
 from chronotopic.app.assets import site_version
+from chronotopic.app.links import query_string
+from chronotopic.app.queries.lines import with_word
 
 
 @cache
@@ -27,6 +29,10 @@ def environment() -> Environment:
         marked=filters.marked,
         number=text.number,
         percent=text.percent,
+        points=text.points,
+        query_string=query_string,
+        with_word=with_word,
+        subject_link=filters.subject_link,
         shortened=text.shortened,
         topic_link=filters.topic_link,
         word_links=filters.word_links,

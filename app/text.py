@@ -19,6 +19,13 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.0995 else f"{100 * share:.2g}%"
 
 
+def points(change: float) -> str:
+    """A difference of shares in percentage points, with its sign: +12, −0.34."""
+    size = 100 * abs(change)
+    digits = f"{size:.0f}" if size >= 9.95 else f"{size:.2g}" if size >= 0.001 else "0"
+    return digits if digits == "0" else ("+" if change > 0 else "−") + digits
+
+
 def number(value: float) -> str:
     """Whole numbers in full, others to three significant digits."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from chronotopic.app.api import about, articles, indexes, new_text, topics, words
+from chronotopic.app.api import about, articles, findings, indexes, new_text, topics, words
 from chronotopic.app.errors import Failure
 
 _FAILURES: dict[int | str, dict[str, Any]] = {
@@ -13,5 +13,5 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 }
 
 router = APIRouter(responses=_FAILURES, generate_unique_id_function=lambda route: route.name)
-for area in (topics, articles, words, indexes, new_text, about):
+for area in (topics, articles, findings, words, indexes, new_text, about):
     router.include_router(area.router)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import escape
 
 from chronotopic.app.charts.figure import Axis, Figure, Row, linked
-from chronotopic.app.text import percent, shortened
+from chronotopic.app.text import Cell, percent, shortened
 
 _ROW = 38
 
@@ -16,6 +16,16 @@ class Bar(NamedTuple):
     value: float
     ink: str
     href: str | None = None
+    note: str = ""
+    mark: float | None = None
+    """A value to compare with, drawn as a tick."""
+    interval: tuple[float, float] | None = None
+    faint: bool = False
+    extra: Sequence[Cell] = ()
+
+
+def _rule(left: float, right: float, top: int, bottom: int) -> str:
+    return f'<line class="rule" x1="{left:.2f}%" x2="{right:.2f}%" y1="{top}" y2="{bottom}"/>'
 
 
 def bars(
@@ -28,19 +38,26 @@ def bars(
 ) -> Figure:
     """Each name stands above its bar, where even a phone has room for it."""
     values = [zero, zero if end is None else end, *(bar.value for bar in items)]
+    values += [x for bar in items for x in (bar.mark or zero, *(bar.interval or ()))]
     axis = Axis(min(values), max(values), [])
     marks = []
     for n, bar in enumerate(items):
         left, right = sorted((axis(zero), axis(bar.value)))
         y = n * _ROW
+        note = f'<tspan class="tick" dx="8">{escape(bar.note)}</tspan>' if bar.note else ""
+        kind = "bar faint" if bar.faint else "bar"
         shape = (
             f'<rect class="hit" y="{y}" width="100%" height="{_ROW - 4}"/>'
             f'<text class="label" y="{y + 14}"><tspan class="value">{escape(label(bar.value))}'
-            f'</tspan><tspan dx="8">{escape(shortened(bar.name, 80))}</tspan></text>'
+            f'</tspan><tspan dx="8">{escape(shortened(bar.name, 80))}</tspan>{note}</text>'
             f'<line class="grid" x2="100%" y1="{y + 25}" y2="{y + 25}"/>'
-            f'<rect class="bar" x="{left:.2f}%" width="{right - left:.2f}%" y="{y + 21}" '
+            f'<rect class="{kind}" x="{left:.2f}%" width="{right - left:.2f}%" y="{y + 21}" '
             'height="8"/>'
         )
+        if bar.mark is not None:
+            shape += _rule(axis(bar.mark), axis(bar.mark), y + 18, y + 32)
+        if bar.interval:
+            shape += _rule(axis(bar.interval[0]), axis(bar.interval[1]), y + 25, y + 25)
         marks.append(f'<g class="{bar.ink}">{linked(shape, bar.name, bar.href)}</g>')
-    rows = [Row((bar.name, bar.value), bar.href) for bar in items]
+    rows = [Row((bar.name, bar.value, *bar.extra), bar.href) for bar in items]
     return Figure(title, "bars", _ROW * len(items), "".join(marks), columns, lambda: rows)

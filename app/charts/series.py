@@ -1,7 +1,7 @@
 """Charts of values along an axis: curves with bands, histograms and dots."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -49,6 +49,11 @@ def table_rows(series: Sequence[Series], banded: bool) -> Callable[[], Iterable[
         for s in series
         for p in s.points
     )
+
+
+def on_axis(axis: Axis, points: Sequence[Point]) -> list[Point]:
+    """The points within a chart's window."""
+    return [p for p in points if axis.start <= p.middle <= axis.end]
 
 
 def runs(points: Sequence[Point]) -> list[list[Point]]:
@@ -150,6 +155,7 @@ def curves(
     `columns` heads the table: the series, the point, the value, then each extra. With a `trend`,
     points that are too noisy to join are drawn as dots around it.
     """
+    series = [replace(s, points=on_axis(axis, s.points)) for s in series]
     known = [p for s in series for p in s.points if p.value is not None]
     values = [p.value for p in known if p.value is not None] or [0]
     highs = [p.high for p in known if p.high is not None]
@@ -172,6 +178,7 @@ def curves(
 
 def histogram(title: str, axis: Axis, series: Series, height: int) -> Figure:
     """Counts of articles as columns."""
+    series = replace(series, points=on_axis(axis, series.points))
     frame = Frame(axis, 0, max([1, *(p.value or 0 for p in series.points)]), height)
     marks = [frame.axes(number, least_step=1), f'<g class="{series.ink}">']
     for p in series.points:
@@ -211,13 +218,16 @@ def timeline(title: str, axis: Axis, dots: Sequence[Series], columns: Sequence[s
 
 def sparkline(values: Sequence[float | None]) -> Markup:
     """A small area on its own scale, in the colour of the text around it."""
-    points = [Point("", n, n + 1, value) for n, value in enumerate(values)]
-    frame = Frame(Axis(0, len(values), []), 0, max(v or 0 for v in values), 76)
+    step, top = 1000 / len(values), max(value or 0 for value in values) or 1
     line = area = ""
-    for run in runs(points):
-        edge = [(p.middle, p.value) for p in run]
-        line += _path(frame, edge)
-        area += _path(frame, [(run[0].middle, 0), *edge, (run[-1].middle, 0)])
+    for known, group in groupby(enumerate(values), lambda pair: pair[1] is not None):
+        if known:
+            run = [(step * (n + 0.5), 50 - 42 * (value or 0) / top) for n, value in group]
+            if len(run) == 1:  # Widened to its period, so that it can be seen.
+                run = [(run[0][0] + side * step / 2, run[0][1]) for side in (-1, 1)]
+            edge = " ".join([f"{x:.0f},{y:.1f}" for x, y in run])
+            line += f"M{edge}"
+            area += f"M{run[0][0]:.0f},50 {edge} {run[-1][0]:.0f},50"
     return Markup(
         '<svg class="chart spark" viewBox="0 6 1000 44" preserveAspectRatio="none" '
         f'aria-hidden="true"><path class="band" d="{area}"/><path class="line" d="{line}"/></svg>'

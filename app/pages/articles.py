@@ -48,7 +48,7 @@ def search_page(context: RequestContext, wanted: Annotated[SearchFilter, Query()
     page.files |= set_files(context.snapshot, wanted)
     if found.histogram and found.total:
         filters = {key: value for key, value in query.items() if key != "offset"}
-        page.figures["hits"] = Drawing(context).hits(found.histogram, filters)
+        page.figures["hits"] = Drawing(context, wanted, filters).hits(found.histogram)
     return page.respond(
         "search.html",
         wanted=wanted,

@@ -1,6 +1,6 @@
 """Replies turned into figures, in which every point opens its articles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -15,14 +15,27 @@ from chronotopic.app.charts.stack import stack
 from chronotopic.app.context import Context
 from chronotopic.app.links import address
 from chronotopic.app.queries.fit import Forecast
+from chronotopic.app.queries.lines import JOINER, line_query
 from chronotopic.app.queries.new_text import Placement
-from chronotopic.app.queries.periods import TIME_DIGITS, Period, Years, chart_bins, eras, periods
+from chronotopic.app.queries.periods import (
+    ERAS,
+    TIME_DIGITS,
+    Period,
+    Window,
+    Years,
+    bins_in,
+    chart_bins,
+    coarsened,
+    eras,
+    periods,
+    periods_in,
+)
 from chronotopic.app.queries.similar import Counterpart
 from chronotopic.app.queries.tally import Tally
 from chronotopic.app.queries.topic import TopicDetail
 from chronotopic.app.queries.topics import Floats, Topic, TopicPart, TopicSummary, known, pooled
 from chronotopic.app.queries.trends import Trends
-from chronotopic.app.queries.word import Word, word_query
+from chronotopic.app.queries.word import Word
 from chronotopic.app.text import counted, number
 
 Opener = Callable[[Period], str | None]
@@ -71,16 +84,40 @@ def _time_axis(slices: list[Period]) -> Axis:
     return Axis(start, end, [(year + centred, f"{year:.0f}") for year in years])
 
 
+def _pooled(values: Floats, weights: Sequence[float], bins: list[Period]) -> Floats:
+    """As `pooled`, for bins that may end before the archive does."""
+    end = bins[-1].slices[1]
+    return pooled(values[..., :end], weights[:end], bins)
+
+
 class Drawing:
-    """The figures that run along the archive's time. Only a dated archive has them."""
+    """The figures that run along the archive's time. Only a dated archive has them.
 
-    def __init__(self, context: Context) -> None:
-        s, self._links = context.snapshot, context.links
-        self._periods, self._bins, self._eras = periods(s), chart_bins(s), eras(s)
-        self._axis = s.cached("time axis", lambda: _time_axis(self._periods))
+    They show the years of `window`, or else the periods `bins`, and their points open the articles
+    that also pass `filters`.
+    """
 
-    def _opener(self, **filters: Any) -> Opener:
+    def __init__(
+        self,
+        context: Context,
+        window: Window | None = None,
+        filters: Mapping[str, Any] | None = None,
+        bins: list[Period] | None = None,
+    ) -> None:
+        s, self._links, self._filters = context.snapshot, context.links, dict(filters or {})
+        self._periods = self._shown = periods(s)
+        if bins:
+            self._shown = self._bins = self._eras = bins
+        elif window and window.bounded:
+            self._shown = periods_in(s, window)
+            self._bins, self._eras = bins_in(s, window), coarsened(self._shown, ERAS)
+        else:
+            self._bins, self._eras = chart_bins(s), eras(s)
+        self._axis = _time_axis(self._shown)
+
+    def _opener(self, /, **filters: Any) -> Opener:
         """Links to each period's articles. A static copy cannot search, so it lists them all."""
+        filters = self._filters | filters
         if not self._links.live:
             return self._static_list
         if filters.keys() & Years.model_fields.keys():
@@ -94,9 +131,16 @@ class Drawing:
             return self._links("years", int(period.start))
         return self._links("documents", topic=topic, **bounds(period.start, period.end))
 
+    def _line_link(self, line: str) -> str | None:
+        if JOINER in line:
+            return self._links("documents", q=line_query(line))
+        return self._links("words", line)
+
     def _ranked(self, topic: int, word: str | None = None) -> Opener:
         """All of a period's articles, or those with a word, in the order of a topic's share."""
-        search = {"q": word_query(word), "sort": "topic"} if word else {}
+        if "topic" in self._filters:  # A list has one topic, and the set's own must stay.
+            return self._opener()
+        search = {"q": line_query(word), "sort": "topic"} if word else {}
         return self._opener(topic=topic, min_share=0, **search)
 
     def _stack(
@@ -108,9 +152,19 @@ class Drawing:
         noun: str,
         word: str | None = None,
     ) -> Figure:
-        """The given topics from the top down, over a grey band for all the others."""
-        binned = pooled(shares, weights, self._eras)
         totals = [sum(weights[slice(*period.slices)]) for period in self._eras]
+        return self._bands(title, topics, _pooled(shares, weights, self._eras), totals, noun, word)
+
+    def _bands(
+        self,
+        title: str,
+        topics: Sequence[Topic],
+        binned: Floats,
+        totals: Sequence[int],
+        noun: str,
+        word: str | None = None,
+    ) -> Figure:
+        """The given topics from the top down, over a grey band for all the others."""
 
         def points(values: Floats, topic: int | None) -> list[Point]:
             opens = None if topic is None else self._ranked(topic, word)
@@ -137,13 +191,13 @@ class Drawing:
         if np.nan_to_num(rest).max() > 0.001:
             bands.append(Series("other topics", "s7", points(rest, None)))
         columns = ["name", "period", "share", "topic", f"{noun}s"]
-        return stack(title, self._axis, bands[::-1], columns, 340 if word else 600)
+        return stack(title, self._axis, bands[::-1], columns, 340 if word or self._filters else 600)
 
     def _trend(self, points: Sequence[Point], weights: Sequence[float]) -> list[Point]:
         """Means by era, if the slices are too many to join with a line."""
-        if len(self._bins) == len(self._periods):
+        if len(self._bins) == len(self._shown):
             return []
-        means = known(pooled(np.array([p.value for p in points], float), weights, self._eras))
+        means = known(_pooled(np.array([p.value for p in points], float), weights, self._eras))
         return [Point(p.label, p.start, p.end, m) for p, m in zip(self._eras, means, strict=True)]
 
     def overview(self, topics: Sequence[TopicSummary]) -> Figure:
@@ -155,7 +209,7 @@ class Drawing:
 
     def spark(self, topic: TopicSummary) -> Markup:
         weights = [p.modelled for p in self._periods]
-        return series.sparkline(known(pooled(np.array(topic.shares, float), weights, self._eras)))
+        return series.sparkline(known(_pooled(np.array(topic.shares, float), weights, self._eras)))
 
     def word_topics(self, word: Word) -> Figure:
         title = f"The topics that use “{word.word}”"
@@ -214,7 +268,7 @@ class Drawing:
                     )
                     for p, at in zip(self._periods, trend.points, strict=True)
                 ],
-                self._links("words", trend.word),
+                self._line_link(trend.word),
             )
             for n, trend in enumerate(found.items)
         ]
@@ -231,7 +285,7 @@ class Drawing:
     def raw_counts(self, counts: dict[str, list[int]], fine: bool) -> Figure:
         """Each word's uses per 10,000 counted, by slice or pooled, with no model involved."""
         bins = self._periods if fine else self._bins
-        opens = {word: self._opener(q=word_query(word)) for word in counts}
+        opens = {word: self._opener(q=line_query(word)) for word in counts}
 
         def point(word: str, p: Period) -> Point:
             count = sum(counts[word][slice(*p.slices)])
@@ -246,9 +300,7 @@ class Drawing:
             )
 
         lines = [
-            Series(
-                w, f"s{n}", [point(w, p) for p in bins], None if fine else self._links("words", w)
-            )
+            Series(w, f"s{n}", [point(w, p) for p in bins], None if fine else self._line_link(w))
             for n, w in enumerate(counts)
         ]
         return series.curves(
@@ -271,10 +323,10 @@ class Drawing:
         ]
         return series.histogram(title, self._axis, Series(title, ink, points), height)
 
-    def hits(self, tallies: Sequence[Tally], filters: dict[str, Any]) -> Figure:
+    def hits(self, tallies: Sequence[Tally]) -> Figure:
         """A list's articles by period. A column opens that list, narrowed to its period."""
-        ink = f"t{filters['topic']}" if "topic" in filters else "s7"
-        return self.histogram("Articles by period", [t.count for t in tallies], ink, **filters)
+        ink = f"t{self._filters['topic']}" if "topic" in self._filters else "s7"
+        return self.histogram("Articles by period", [t.count for t in tallies], ink)
 
     def counterparts(self, found: Sequence[Counterpart], time: float | None, name: str) -> Figure:
         dots = [

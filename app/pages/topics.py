@@ -8,14 +8,18 @@ from fastapi import APIRouter, Query, Response
 from chronotopic.app.charts import network
 from chronotopic.app.charts.bars import Bar, bars
 from chronotopic.app.charts.figure import Figure
-from chronotopic.app.context import Context, RequestContext
+from chronotopic.app.context import ChartWindow, Context, RequestContext
+from chronotopic.app.downloads import table_files
 from chronotopic.app.pages.drawing import Drawing, bounds
 from chronotopic.app.pages.page import Page, stated
+from chronotopic.app.pages.set_drawing import SetDrawing
 from chronotopic.app.queries.equivalents import EquivalentChoice, list_equivalents
 from chronotopic.app.queries.graph import EdgeChoice, graph
-from chronotopic.app.queries.periods import TIME_DIGITS
+from chronotopic.app.queries.periods import TIME_DIGITS, Window
 from chronotopic.app.queries.schemas import MAX_QUERY, Schema, Text
 from chronotopic.app.queries.search import SearchFilter, results
+from chronotopic.app.queries.sets import ArticleSet
+from chronotopic.app.queries.sources import Sources, sources
 from chronotopic.app.queries.topic import TopicDetail
 from chronotopic.app.queries.topics import sorted_topics
 from chronotopic.app.queries.trends import TopicView, Trends, plotted_topic
@@ -30,50 +34,64 @@ class CardOrder(Schema):
 
 
 @router.get("/")
-def overview(context: RequestContext, order: Annotated[CardOrder, Query()]) -> Response:
-    topics = sorted_topics(context.snapshot, order.sort)
-    page = Page(context, context.archive.title, (), stated(order), twin=("api", "topics"))
+def overview(
+    context: RequestContext, order: Annotated[CardOrder, Query()], window: ChartWindow
+) -> Response:
+    s, topics = context.snapshot, sorted_topics(context.snapshot, order.sort)
+    page = Page(context, context.archive.title, (), stated(order, window), twin=("api", "topics"))
+    page.files |= table_files(context, ArticleSet(**dict(window)))
     sparks = {}
     if context.archive.dated and topics:
-        draw = Drawing(context)
-        page.figures["shares"] = context.snapshot.cached("overview", lambda: draw.overview(topics))
-        sparks = context.snapshot.cached("sparks", lambda: {t.id: draw.spark(t) for t in topics})
+        shares = partial(Drawing(context, window).overview, topics)
+        page.figures["shares"] = shares() if window.bounded else s.cached("overview", shares)
+        sparks = s.cached("sparks", lambda: {t.id: Drawing(context).spark(t) for t in topics})
     return page.respond("overview.html", topics=topics, sparks=sparks, sort=order.sort)
 
 
-def _share_figures(context: Context, found: TopicDetail) -> dict[str, Figure]:
-    draw, counts = Drawing(context), [share.documents for share in found.shares]
+def _share_figures(
+    context: Context, found: TopicDetail, window: Window, venues: Sources | None
+) -> dict[str, Figure]:
+    draw, counts = SetDrawing(context, window), [share.documents for share in found.shares]
     articles = draw.histogram("Articles by period", counts, height=70, topic=found.id, min_share=0)
-    return {"share": draw.share(found), "articles": articles}
+    return {
+        "share": draw.share(found),
+        "articles": articles,
+        **draw.sources(found, venues, f"t{found.id}"),
+    }
 
 
-def _trend_figures(context: Context, found: Trends) -> dict[str, Figure]:
+def _trend_figures(context: Context, found: Trends, window: Window) -> dict[str, Figure]:
     if not (found.items and context.archive.dated):
         return {}
-    draw = Drawing(context)
+    draw = Drawing(context, window)
     counts = {trend.word: [point.count for point in trend.points] for trend in found.items}
     return {"trends": draw.trends(found), "counts": draw.raw_counts(counts, fine=False)}
 
 
 @router.get("/topics/{id}")
-def topic(context: RequestContext, id: int, view: Annotated[TopicView, Query()]) -> Response:
+def topic(
+    context: RequestContext, id: int, view: Annotated[TopicView, Query()], window: ChartWindow
+) -> Response:
     found = plotted_topic(context.snapshot, id, view)
     title = f"{found.name}, {found.period.label}" if found.period else found.name
-    page = Page(context, title, ("topics", id), stated(view))
+    page = Page(context, title, ("topics", id), stated(view, window))
     # The year control asks for this page at every step, so what no year changes is drawn once.
-    plot = partial(_trend_figures, context, found.trends)
-    page.figures |= plot() if view.words else context.snapshot.cached(("trend figures", id), plot)
+    s, plot = context.snapshot, partial(_trend_figures, context, found.trends, window)
+    page.figures |= (
+        plot() if view.words or window.bounded else s.cached(("trend figures", id), plot)
+    )
+    venues = sources(s, id, window)
     if context.archive.dated:
-        page.figures |= context.snapshot.cached(
-            ("share figures", id), lambda: _share_figures(context, found)
-        )
-        page.figures["share"] = Drawing(context).at(page.figures["share"], found.period)
+        plot = partial(_share_figures, context, found, window, venues)
+        page.figures |= plot() if window.bounded else s.cached(("share figures", id), plot)
+        page.figures["share"] = Drawing(context, window).at(page.figures["share"], found.period)
     period = found.period
     within = bounds(period.start, period.end) | {"min_share": 0} if period else {}
     return page.respond(
         "topic.html",
         topic=found,
         trends=found.trends,
+        sources=venues,
         all_articles=context.links("documents", topic=id, **within),
         digits=TIME_DIGITS,
     )
@@ -102,17 +120,19 @@ def topic_map(context: RequestContext, choice: Annotated[EdgeChoice, Query()]) -
 
 
 @router.get("/words/{word:name}")
-def word(context: RequestContext, word: Text) -> Response:
+def word(context: RequestContext, word: Text, window: ChartWindow) -> Response:
     try:
         found, status = word_detail(context.snapshot, word), 200
     except UnknownWordError as error:
         found, status = Word.outside(error.absent), 404
-    page = Page(context, f"The word “{found.word}”", ("words", found.word), data=found)
+    page = Page(
+        context, f"The word “{found.word}”", ("words", found.word), stated(window), data=found
+    )
     if found.periods:
         counts = {found.word: [period.count for period in found.periods]}
-        page.figures["uses"] = Drawing(context).raw_counts(counts, fine=True)
+        page.figures["uses"] = Drawing(context, window).raw_counts(counts, fine=True)
         if found.topics:
-            page.figures["topics"] = Drawing(context).word_topics(found)
+            page.figures["topics"] = Drawing(context, window).word_topics(found)
     elif found.topics:
         items = [
             Bar(t.name, t.share, f"t{t.id}", context.links("topics", t.id)) for t in found.topics

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from chronotopic.app.queries.schemas import Schema, Time, Year
+from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 
 TIME_DIGITS = 5
 """Decimal years in addresses are rounded to this many places, which is five minutes."""
 _ROUNDING = 10**-TIME_DIGITS
-_ERAS, _CHART_BINS = 22, 45  # Two centuries then fall into decades, and into five-year bins.
+ERAS, CHART_BINS = 22, 45  # Two centuries then fall into decades, and into five-year bins.
 
 
 class Period(Schema):
@@ -34,11 +35,20 @@ class Period(Schema):
     """Words counted: the denominator of a word's raw count."""
 
 
-class Years(Schema):
+class Window(Schema):
+    """The years that a page's charts are limited to."""
+
     year_from: Year | None = None
     """The first year to include."""
     year_to: Year | None = None
     """The last year to include."""
+
+    @property
+    def bounded(self) -> bool:
+        return self.year_from is not None or self.year_to is not None
+
+
+class Years(Window):
     time_from: Time | None = None
     """For periods shorter than a year: the first decimal year to include."""
     time_to: Time | None = None
@@ -79,15 +89,31 @@ def rows_in(s: Snapshot, period: Period) -> slice:
 
 def eras(s: Snapshot) -> list[Period]:
     """Few enough periods to list, such as decades."""
-    return s.cached("eras", lambda: _coarsened(periods(s), _ERAS))
+    return s.cached("eras", lambda: coarsened(periods(s), ERAS))
 
 
 def chart_bins(s: Snapshot) -> list[Period]:
     """Few enough periods for each to hold a steady count."""
-    return s.cached("chart bins", lambda: _coarsened(periods(s), _CHART_BINS))
+    return s.cached("chart bins", lambda: coarsened(periods(s), CHART_BINS))
 
 
-def _coarsened(fine: list[Period], most: int) -> list[Period]:
+def periods_in(s: Snapshot, window: Window) -> list[Period]:
+    """The slices that the window touches."""
+    start = -np.inf if window.year_from is None else window.year_from
+    end = np.inf if window.year_to is None else window.year_to + 1
+    found = [p for p in periods(s) if p.end > start and p.start < end and start < end]
+    if periods(s) and not found:
+        raise InputError("Those years are outside the archive, or in the wrong order.")
+    return found
+
+
+def bins_in(s: Snapshot, window: Window) -> list[Period]:
+    """As `chart_bins`, and finer in a narrower window."""
+    return coarsened(periods_in(s, window), CHART_BINS) if window.bounded else chart_bins(s)
+
+
+def coarsened(fine: list[Period], most: int) -> list[Period]:
+    """Runs of consecutive slices, about `most` at most, of a round length where there is one."""
     if len(fine) <= most:
         return fine
     width = fine[0].end - fine[0].start

@@ -10,7 +10,6 @@ from chronotopic.app.queries.articles import (
     Numbers,
     fetch,
     largest,
-    proportions,
 )
 from chronotopic.app.queries.authors import (
     Author,
@@ -18,7 +17,7 @@ from chronotopic.app.queries.authors import (
     list_authors,
 )
 from chronotopic.app.queries.schemas import Listing, Paging, Schema
-from chronotopic.app.queries.sets import ArticleSet, ranked
+from chronotopic.app.queries.sets import ArticleSet, ranked, subject_shares
 from chronotopic.app.queries.tally import Tally, tally
 from chronotopic.app.queries.topics import TopicSummary, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
@@ -45,7 +44,7 @@ class SearchFilter(ArticleSet, Paging):
 
 class Hit(Article):
     proportion: float | None
-    """That of the topic filtered by."""
+    """That of the subtopic or topic filtered by."""
     snippet: str | None
     highlights: list[tuple[int, int]]
     """Where the query's words start and end in the snippet."""
@@ -70,8 +69,10 @@ class Leads(Schema):
 def _page(s: Snapshot, numbers: Numbers, wanted: SearchFilter) -> Numbers:
     if wanted.sort in ("oldest", "newest"):
         numbers = np.sort(numbers)[:: 1 if wanted.sort == "oldest" else -1]
-    elif wanted.topic is not None and (wanted.sort == "topic" or not wanted.q.strip()):
-        numbers = numbers[largest(proportions(s)[numbers, wanted.topic], wanted.window.stop)]
+    elif wanted.subjects and (wanted.sort == "topic" or not wanted.q.strip()):
+        numbers = numbers[
+            largest(subject_shares(s, *wanted.subjects[-1])[numbers], wanted.window.stop)
+        ]
     return numbers[wanted.window]
 
 
@@ -95,11 +96,12 @@ def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
         query = _TEXTS if wanted.q else _OPENINGS
         texts = dict(s.connection.execute(query, {"numbers": page}).all())
     hits, phrases = [], phrases_of(s, wanted.q)
+    shares = subject_shares(s, *wanted.subjects[-1]) if wanted.subjects else None
     for number, row in zip(page, fetch(s, page), strict=True):
         snippet, highlights = (
             _snippet(phrases, whole) if (whole := texts.get(number)) else (None, [])
         )
-        share = None if wanted.topic is None else proportions(s)[number, wanted.topic]
+        share = None if shares is None else shares[number]
         hits.append(Hit(**row, proportion=share, snippet=snippet, highlights=highlights))
     return Results(items=hits, total=len(numbers), histogram=tally(s, numbers))
 

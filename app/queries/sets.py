@@ -9,15 +9,16 @@ from urllib.parse import parse_qsl
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
-from chronotopic.app.queries.articles import Numbers, modelled, proportions
+from chronotopic.app.queries.articles import Numbers, proportion_matrix, proportions
 from chronotopic.app.queries.authors import by_namesakes, written_by
 from chronotopic.app.queries.facets import Mask, owners_facets, venue_facet
 from chronotopic.app.queries.periods import Years
 from chronotopic.app.queries.schemas import Text
-from chronotopic.app.queries.topics import find_topic
+from chronotopic.app.queries.topics import Floats, find_topic
 from chronotopic.app.text import percent
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
 from chronotopic.modeling.storage.privacy import column_key
 from chronotopic.modeling.storage.query import Field as QueryField
 from chronotopic.modeling.storage.search import search
@@ -48,6 +49,8 @@ class ArticleSet(Years):
     """Look for `q` in titles alone."""
     topic: int | None = None
     """Only articles in which this topic has at least `min_share`."""
+    subtopic: int | None = None
+    """The same for a subtopic."""
     min_share: float = Field(default=0.1, ge=0, le=1)
     author: AnyOf = ()
     """A full name, or whole words of one. Repeat it for any of several, as with every facet."""
@@ -76,6 +79,12 @@ class ArticleSet(Years):
         view = type(self).model_fields.keys() - ArticleSet.model_fields.keys()
         return self.model_dump(exclude_defaults=True, exclude=view)
 
+    @property
+    def subjects(self) -> list[tuple[Grain, int]]:
+        """The topic and the subtopic that are filtered by, the finer last."""
+        given = (TOPICS, self.topic), (SUBTOPICS, self.subtopic)
+        return [(grain, k) for grain, k in given if k is not None]
+
     def at_any_time(self) -> Self:
         return self.model_copy(update=dict.fromkeys(Years.model_fields))
 
@@ -96,12 +105,21 @@ def parse_set(s: Snapshot, given: str | Mapping[str, Any]) -> ArticleSet:
         raise InputError(f"In a set's “{first['loc'][0]}”: {first['msg']}.") from None
 
 
+def subject_shares(s: Snapshot, grain: Grain, topic: int) -> Floats:
+    """One topic's or subtopic's proportion of every article."""
+    find_topic(s, topic, grain)
+    if grain is TOPICS:
+        return proportions(s)[:, topic]
+    columns = s.cached("subtopic columns", lambda: proportion_matrix(s, grain).T.tocsr())
+    return np.asarray(columns[[topic]].toarray()[0])
+
+
 def _allowed(s: Snapshot, wanted: ArticleSet) -> Mask:
     """The articles that pass every filter but `q`."""
     allowed = wanted.mask(s)
-    if wanted.topic is not None:
-        find_topic(s, wanted.topic)
-        allowed &= modelled(s) & (proportions(s)[:, wanted.topic] >= wanted.min_share)
+    for grain, topic in wanted.subjects:
+        shares = subject_shares(s, grain, topic)
+        allowed &= (shares > 0) & (shares >= wanted.min_share)
     if wanted.venue:
         allowed &= venue_facet(s).having(wanted.venue)
     if wanted.author:
@@ -139,9 +157,9 @@ def described(s: Snapshot, wanted: ArticleSet) -> str:
     parts = [" or ".join(wanted.author)]
     if wanted.q.strip():
         parts.append(f"“{wanted.q.strip()}”" + " in titles" * wanted.titles_only)
-    if wanted.topic is not None:
+    for grain, topic in wanted.subjects:
         least = f" (from {percent(wanted.min_share)})" * ("min_share" in wanted.filters)
-        parts.append(find_topic(s, wanted.topic).name + least)
+        parts.append(find_topic(s, topic, grain).name + least)
     parts += map(" or ".join, (wanted.venue, *(wanted.settled(s).model_extra or {}).values()))
     first, last = (
         next((f"{bound:g}" for bound in bounds if bound is not None), "")

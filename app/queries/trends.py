@@ -7,6 +7,7 @@ from pydantic import Field
 from sqlalchemy import bindparam, select
 
 from chronotopic.app.queries.crossing import Crossing, crossing
+from chronotopic.app.queries.lines import JOINER, alternatives
 from chronotopic.app.queries.periods import periods
 from chronotopic.app.queries.schemas import Listing, Schema, Text
 from chronotopic.app.queries.topic import TopicChoice, TopicDetail, moving_words, topic_detail
@@ -25,6 +26,7 @@ from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.uses import by_slice, is_lower_bound, uses_of
 
 MAX_WORDS = 8
+_MAX_TERMS = 32  # As many as a search for them may have.
 _Z_95 = 1.96
 # By Markov's inequality, no more than 2.5% of a posterior lies above 40 times its mean. This holds
 # the band of a word that a topic hardly uses, whose logarithm is far from normal.
@@ -34,7 +36,7 @@ _MAIN_TOPIC = select(tables.words.c.topic).filter_by(id=bindparam("word"))
 
 class WordChoice(Schema):
     words: list[Text] = Field(default=[], max_length=MAX_WORDS)
-    """Words or phrases, separated by commas. The default is those that rise and fall most."""
+    """Terms, separated by commas; `+` joins several into one line. By default, moving words."""
 
 
 class TrendPoint(Schema):
@@ -92,6 +94,17 @@ def typed_words(s: Snapshot, typed: list[str]) -> list[str]:
     return list(dict.fromkeys(words))
 
 
+def typed_lines(s: Snapshot, typed: list[str]) -> list[tuple[str, ...]]:
+    """The terms of each line to plot."""
+    lines: list[tuple[str, ...]] = []
+    for piece in ",".join(typed).split(","):
+        if len(terms := alternatives(piece)) > 1:
+            lines.append(tuple(dict.fromkeys(spelled(s, term) for term in terms)))
+        else:
+            lines += zip(typed_words(s, [piece]))
+    return list(dict.fromkeys(lines))
+
+
 def _default_words(s: Snapshot, topic: int) -> list[str]:
     """Of the words that fall and rise most, those that come nearest to vanishing or appearing."""
     falling = sorted(moving_words(s, topic, "falling")[:4], key=lambda w: w.late / w.early)
@@ -100,13 +113,14 @@ def _default_words(s: Snapshot, topic: int) -> list[str]:
     return [w.word for w in moving] or leading_words(s, topic, tables.ALL_SLICES)[:3]
 
 
-def _trend(s: Snapshot, topic: int, word: str, grain: Grain = TOPICS) -> Trend:
-    word_id = vocabulary(s)[word]
-    curves = read_curves(s, grain, [word_id], spreads=True)
-    mean, reach = curves.probabilities()[:, 0, topic], np.exp(_Z_95 * curves.spreads()[:, 0, topic])
+def _trend(s: Snapshot, topic: int, terms: list[str], grain: Grain = TOPICS) -> Trend:
+    """Several terms' probabilities are added, and their bands, which errs on the wide side."""
+    ids = [vocabulary(s)[term] for term in terms]
+    curves = read_curves(s, grain, ids, spreads=True)
+    mean, reach = curves.probabilities()[..., topic], np.exp(_Z_95 * curves.spreads()[..., topic])
     high = np.minimum(mean * np.minimum(reach, _MARKOV), 1)
-    band = (column.tolist() for column in (mean, mean / reach, high))
-    values = zip(periods(s), *band, *by_slice(s, uses_of(s, word)), strict=False)
+    band = (column.sum(axis=1).clip(max=1).tolist() for column in (mean, mean / reach, high))
+    values = zip(periods(s), *band, *by_slice(s, uses_of(s, *terms)), strict=False)
     points = [
         TrendPoint(
             period=p.label,
@@ -121,21 +135,23 @@ def _trend(s: Snapshot, topic: int, word: str, grain: Grain = TOPICS) -> Trend:
         for p, probability, low, high, count, documents in values
     ]
     return Trend(
-        word=word,
+        word=JOINER.join(terms),
         main_topic=shown_topics(s).get(
-            s.connection.execute(_MAIN_TOPIC, {"word": word_id}).scalar_one()
+            s.connection.execute(_MAIN_TOPIC, {"word": ids[0]}).scalar_one()
         ),
         points=points,
-        at_least=is_lower_bound(s, word),
+        at_least=any(is_lower_bound(s, term) for term in terms),
     )
 
 
 def trends(s: Snapshot, topic: int, choice: WordChoice) -> Trends:
     found = find_topic(s, topic)
-    words = typed_words(s, choice.words) or _default_words(s, topic)
-    if len(words) > MAX_WORDS:
-        raise InputError(f"Plot at most {MAX_WORDS} words at a time.")
-    items = [_trend(s, topic, word) for word in words if word in vocabulary(s)]
+    lines = typed_lines(s, choice.words) or list(zip(_default_words(s, topic)))
+    words = list(dict.fromkeys(word for line in lines for word in line))
+    if len(lines) > MAX_WORDS or len(words) > _MAX_TERMS:
+        raise InputError(f"Plot at most {MAX_WORDS} words, or lines of words, at a time.")
+    counted = ([word for word in line if word in vocabulary(s)] for line in lines)
+    items = [_trend(s, topic, terms) for terms in counted if terms]
     plotted, points = [t.word for t in items], [t.points for t in items]
     return Trends(
         topic=found,

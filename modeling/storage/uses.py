@@ -29,9 +29,10 @@ class Uses(NamedTuple):
     counts: NDArray[np.int64]
 
 
-def uses_of(snapshot: Snapshot, term: str) -> Uses:
-    """Empty for a stop word, a rare word or an unknown one, whose uses are not stored."""
-    packed = snapshot.connection.scalars(_ENTRIES, {"term": term.replace("\0", " ")})
+def uses_of(snapshot: Snapshot, *terms: str) -> Uses:
+    """Of all the terms together. Those of stop words and rare words are not stored."""
+    asked = ({"term": term.replace("\0", " ")} for term in terms)
+    packed = [row for one in asked for row in snapshot.connection.scalars(_ENTRIES, one)]
     totals = np.bincount(*unpack_entries(b"".join(packed))).astype(np.int64)
     documents = np.flatnonzero(totals)
     return Uses(documents, totals[documents])

@@ -1,0 +1,98 @@
+"""The words that burst in a set of articles."""
+
+import numpy as np
+
+from chronotopic.app.queries.articles import Numbers, modelled
+from chronotopic.app.queries.facets import Mask
+from chronotopic.app.queries.key_words import word_counts
+from chronotopic.app.queries.periods import Period, periods, rows_in
+from chronotopic.app.queries.schemas import Schema
+from chronotopic.app.queries.topics import Floats
+from chronotopic.modeling.analysis.bursts import bursts
+from chronotopic.modeling.storage.database import Snapshot
+
+_WORDS, _CANDIDATES = 36, 400
+_AT_ONCE = 5  # Bursts listed from any one period, so that one wave does not hide the others.
+_BUDGET = 1_200_000  # Word counts read from a set: about 17,000 abstracts.
+
+
+class BurstingWord(Schema):
+    word: str
+    period: str
+    """The period in which the burst begins."""
+    year: float
+    """The start of that period."""
+    end: float
+    """The end of the burst's last period."""
+    peak: str
+    before: float
+    """The part of the articles that held it just before, allowing for their lengths."""
+    at_peak: float
+    weight: float
+    """The log likelihood that the burst gains, for each article."""
+
+
+def _holders(s: Snapshot, articles: Numbers) -> Floats:
+    """How many of the articles hold each word."""
+    matrix = word_counts(s).matrix
+    return np.bincount(matrix[articles].indices, minlength=matrix.shape[1]).astype(np.float32)
+
+
+def holders_by_slice(s: Snapshot) -> Floats:
+    def count() -> Floats:
+        spans = (rows_in(s, period) for period in periods(s))
+        return np.array([_holders(s, np.arange(rows.start, rows.stop)) for rows in spans])
+
+    return s.cached("holders by slice", count)
+
+
+def _counts(s: Snapshot, chosen: Mask, bins: list[Period]) -> tuple[Floats, Floats]:
+    """(periods, words): the articles that hold each word, out of (periods,) that were looked at."""
+    spans, matrix = [rows_in(s, period) for period in bins], word_counts(s).matrix
+    groups = [rows.start + np.flatnonzero(chosen[rows]) for rows in spans]
+    sizes = np.array([len(group) for group in groups], float)
+    is_whole = sizes == [np.count_nonzero(modelled(s)[rows]) for rows in spans]
+    # The largest periods are thinned, to the size at which all together fit the budget.
+    allowed, ordered = _BUDGET * matrix.shape[0] / matrix.nnz, np.sort(sizes * ~is_whole)
+    most = int(((allowed - ordered.cumsum() + ordered) / np.arange(len(bins), 0, -1)).max()) + 1
+    holders = np.empty((len(bins), matrix.shape[1]), np.float32)
+    for t, (period, group) in enumerate(zip(bins, groups, strict=True)):
+        if is_whole[t]:
+            holders_by_slice(s)[slice(*period.slices)].sum(axis=0, out=holders[t])
+        else:
+            sizes[t] = size = min(len(group), most)
+            holders[t] = _holders(s, group[np.arange(size) * len(group) // max(size, 1)])
+    return holders, sizes
+
+
+def bursting_words(
+    s: Snapshot, chosen: Mask, earlier: list[Period], bins: list[Period]
+) -> list[BurstingWord]:
+    """The bursts that begin within `bins`, in order of time. `earlier` are the periods before."""
+    holders, sizes = _counts(s, chosen, earlier + bins)
+    filled = np.flatnonzero(sizes)
+    if len(filled) < 2:
+        return []
+    spans, holders = [(earlier + bins)[t] for t in filled], holders[filled]
+    entries = holders.sum(axis=1, dtype=float)
+    exposure = entries * sizes.sum() / entries.sum()
+    words, found = word_counts(s).words, list[BurstingWord]()
+    for burst in bursts(holders, exposure, _CANDIDATES):
+        first, word = spans[burst.first], words[burst.word]
+        if len(found) == _WORDS:
+            break
+        if first.start < bins[0].start or sum(b.year == first.start for b in found) == _AT_ONCE:
+            continue
+        found.append(
+            BurstingWord(
+                word=word,
+                period=first.label,
+                year=first.start,
+                end=spans[burst.last].end,
+                peak=spans[burst.peak].label,
+                before=min(burst.before, 1),
+                at_peak=min(holders[burst.peak, burst.word] / exposure[burst.peak], 1),
+                weight=burst.weight,
+            )
+        )
+    return sorted(found, key=lambda burst: burst.year)
