@@ -1,10 +1,10 @@
-"""Whole tables for R and pandas: plain values, joined by `topic`, `slice` and article `id`."""
+"""Whole tables for R and pandas: plain values, joined by `topic`, `subtopic`, `slice` and `id`."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, Table, func, select
 
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.progress import Progress, silent
@@ -13,7 +13,7 @@ from chronotopic.modeling.storage import tables as t
 from chronotopic.modeling.storage.curves import read_curves
 from chronotopic.modeling.storage.database import Snapshot, open_archive
 from chronotopic.modeling.storage.folders import contents, draft_in
-from chronotopic.modeling.storage.grains import TOPICS
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS
 from chronotopic.modeling.storage.privacy import public_reason
 from chronotopic.modeling.storage.spreadsheet import save_csv
 from chronotopic.modeling.storage.vectors import topic_count
@@ -55,17 +55,26 @@ def _without_quotations(left_out: Sheet) -> Sheet:
     return ([*row[:-1], public_reason(row[-1])] for row in left_out)
 
 
+def _by_subtopic(table: Table) -> Select[Any]:
+    """A table whose first column is a subtopic's id, with that column named for it."""
+    return select(table.c[0].label("subtopic"), *table.c[1:]).order_by(*table.primary_key)
+
+
 def _queries(texts: bool, withhold_text: bool) -> dict[str, Select[Any]]:
     document, other, near = t.documents.c, t.documents.alias(), t.neighbours.c
     title = document.title if withhold_text else func.coalesce(document.opening, document.title)
     record = dict(document.items()[1:]) | {"title": title.label("title")}
     del record["opening"]
     whole = (t.shares, t.top_words, t.moving_words, t.leaders, t.edges, t.dropped_words, t.left_out)
+    fine = SUBTOPICS.shares, SUBTOPICS.top_words, SUBTOPICS.moving_words
+    parts = SUBTOPICS.proportions.c
     queries: dict[str, Any] = {
         "topics": select(t.topics.c.id.label("topic"), *t.topics.c[1:]).order_by("topic"),
-        "subtopics": select(t.subtopics.c.id.label("subtopic"), *t.subtopics.c[1:]).order_by(
-            "subtopic"
-        ),
+        "subtopics": _by_subtopic(t.subtopics),
+        **{table.name: _by_subtopic(table) for table in fine},
+        "subtopic_proportions": select(document.id, parts.topic.label("subtopic"), parts.proportion)
+        .where(document.number == parts.document)
+        .order_by(parts.document, parts.topic),
         "slices": select(t.slices.c.id.label("slice"), *t.slices.c[1:]).order_by("slice"),
         "words": select(*t.words.c[1:-1]).order_by(t.words.c.id),
         "documents": select(*record.values()).order_by(document.number),

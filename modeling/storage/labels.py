@@ -95,6 +95,8 @@ def waiting_labels(snapshot: Snapshot) -> Sequence[Row[Any]]:
 def _topic(connection: Connection, grain: str, topic: int) -> Row[Any]:
     table = GRAINS[grain].topics
     count = connection.scalar(select(func.count()).select_from(table)) or 0
+    if not count:
+        raise InputError("This archive has no subtopics; a new build would find them.")
     if not 0 <= topic < count:
         raise InputError(f"There is no {grain} {topic}; they run from 0 to {count - 1}.")
     return connection.execute(select(table).filter_by(id=topic)).one()

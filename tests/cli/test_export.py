@@ -13,6 +13,12 @@ def test_the_tables_join_up_in_pandas(archive, tmp_path):
     assert list(modelled.mean()) == pytest.approx(list(table["topics"]["share"]), abs=1e-5)
     assert list(modelled.to_numpy().argmax(axis=1)) == list(documents["topic"].drop("empty"))
     assert set(table["neighbours"]["neighbour"]) <= set(modelled.index)
+    subtopics, parts = table["subtopics"].set_index("subtopic"), table["subtopic_proportions"]
+    assert documents["subtopic"].value_counts().to_dict() == subtopics["documents"].to_dict()
+    largest = parts.set_index("subtopic").groupby("id")["proportion"].idxmax()
+    assert largest.to_dict() == documents["subtopic"].drop("empty").to_dict()
+    assert table["subtopic_shares"].groupby("slice")["share"].sum().max() == pytest.approx(1)
+    assert set(table["subtopic_top_words"]["subtopic"]) == set(subtopics.index)
     totals = table["curves"].drop(columns="word").groupby("slice").sum()
     assert totals.to_numpy() == pytest.approx(1, abs=1e-3)
     assert documents.loc["1780-0", "authors"] == "Ann Hunter; Émile Noël"

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from archives import build_records, rows, toy
+from archives import build_records, journal, rows, toy
 from commands import run
 
 
@@ -77,3 +77,27 @@ def test_an_export_overwrites_only_an_earlier_one(tmp_path):
         assert "is no export of labels" in run("labels", "--hide", 0, "--export", name).status
         assert (tmp_path / name).read_bytes() == before
     assert [run("labels", "--export", "labels.csv").status for _ in range(2)] == [0, 0]
+
+
+def test_subtopics_are_listed_edited_exported_and_assigned(tmp_path):
+    def fine():
+        return rows("chronotopic.db", "SELECT label, hidden FROM subtopics ORDER BY id")[:2]
+
+    build_records(journal(), "chronotopic.db", replace=True, topics=3, subtopics=3)
+    assert "--subtopics lists" in run("labels").out
+    edit = "--rename", "0=Comets", "--hide", 1
+    assert "Comets" in run("labels", "--subtopics", *edit, "--export", "fine.csv").out
+    assert (fine(), stored()) == ([("Comets", False), (None, True)], [(None, False)] * 3)
+    run("labels", "--subtopics", "--rename", "0=", "--show", 1)
+    assert "add --subtopics" in run("labels", "--import", "fine.csv", "--hide", 0).status
+    assert "no export of labels of topics" in run("labels", "--export", "fine.csv").status
+    assert run("labels", "--import", "fine.csv").status == 0
+    assert (fine(), stored()) == ([("Comets", False), (None, True)], [(None, False)] * 3)
+
+    build_records(toy(), "chronotopic.db", replace=True, subtopics=0)
+    assert "no subtopics" in run("labels", "--subtopics").out
+    assert "no subtopics" in run("labels", "--assign", "1=0").status
+    unrelated = [{**r, "text": r["text"][::-1]} for r in toy()]
+    build_records(unrelated, "chronotopic.db", replace=True, subtopics=2)
+    assert run("labels", "--assign", "1=1").status == 0
+    assert fine() == [(None, False), ("Comets", False)]

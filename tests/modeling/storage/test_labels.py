@@ -81,3 +81,20 @@ def test_edits_apply_together_or_not_at_all(new_db):
     with pytest.raises(InputError, match="Shorten"):
         edit_labels(new_db, {0: Label("x" * 201)})
     assert rows(new_db, "SELECT label FROM topics") == [(None,), (None,)]
+
+
+def test_a_subtopics_label_follows_it_and_outlasts_a_build_without_subtopics(new_db):
+    def subtopic_of(article):
+        columns = "SELECT s.id, s.label, s.hidden FROM subtopics s, documents d"
+        return rows(new_db, f"{columns} WHERE s.id = d.subtopic AND d.id = '{article}'")[0]
+
+    build_records(journal(), new_db, topics=1, subtopics=3)
+    edits = {"1780-1": Label("Heavens"), "1780-0": Label(hidden=True)}
+    edit_labels(new_db, {subtopic_of(k)[0]: edit for k, edit in edits.items()}, grain="subtopic")
+    assert (
+        len(build_records(journal(), new_db, topics=1, subtopics=0, replace=True).labels_lost) == 2
+    )
+    fewer = [r for r in journal() if r.get("venue") != "Annals of Chemistry"]
+    assert build_records(fewer, new_db, topics=1, subtopics=2, replace=True).labels_kept == 2
+    assert [subtopic_of(k)[1:] for k in edits] == [("Heavens", False), (None, True)]
+    assert rows(new_db, "SELECT label, hidden FROM topics") == [(None, False)]
