@@ -5,14 +5,15 @@ import numpy as np
 from chronotopic.app.queries.articles import Numbers, modelled
 from chronotopic.app.queries.facets import Mask
 from chronotopic.app.queries.key_words import word_counts
-from chronotopic.app.queries.periods import Period, periods, rows_in
+from chronotopic.app.queries.periods import CHART_BINS, Period, coarsened, periods, rows_in
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import Floats
-from chronotopic.modeling.analysis.bursts import bursts
+from chronotopic.modeling.analysis.bursts import BASELINE, bursts
 from chronotopic.modeling.storage.database import Snapshot
 
 _WORDS, _CANDIDATES = 36, 400
 _AT_ONCE = 5  # Bursts listed from any one period, so that one wave does not hide the others.
+_ARTICLES_A_PERIOD = 120  # With fewer, only a word in a tenth of the articles could burst.
 _BUDGET = 1_200_000  # Word counts read from a set: about 17,000 abstracts.
 
 
@@ -53,7 +54,7 @@ def _counts(s: Snapshot, chosen: Mask, bins: list[Period]) -> tuple[Floats, Floa
     sizes = np.array([len(group) for group in groups], float)
     is_whole = sizes == [np.count_nonzero(modelled(s)[rows]) for rows in spans]
     # The largest periods are thinned, to the size at which all together fit the budget.
-    allowed, ordered = _BUDGET * matrix.shape[0] / matrix.nnz, np.sort(sizes * ~is_whole)
+    allowed, ordered = _BUDGET * matrix.shape[0] / max(matrix.nnz, 1), np.sort(sizes * ~is_whole)
     most = int(((allowed - ordered.cumsum() + ordered) / np.arange(len(bins), 0, -1)).max()) + 1
     holders = np.empty((len(bins), matrix.shape[1]), np.float32)
     for t, (period, group) in enumerate(zip(bins, groups, strict=True)):
@@ -65,12 +66,16 @@ def _counts(s: Snapshot, chosen: Mask, bins: list[Period]) -> tuple[Floats, Floa
     return holders, sizes
 
 
-def bursting_words(
-    s: Snapshot, chosen: Mask, earlier: list[Period], bins: list[Period]
-) -> list[BurstingWord]:
-    """The bursts that begin within `bins`, in order of time. `earlier` are the periods before."""
+def bursting_words(s: Snapshot, inside: Mask, before: Mask) -> list[BurstingWord]:
+    """The bursts that begin among some articles, in order of time, given the set's earlier ones."""
+    slices, chosen = s.array("slices")[inside], inside | before
+    first, last = int(slices[0]), int(slices[-1])
+    most = min(max(len(slices) // _ARTICLES_A_PERIOD, 2 * BASELINE), CHART_BINS)
+    bins = coarsened(periods(s)[first : last + 1], most)
+    width = max(p.slices[1] - p.slices[0] for p in bins)
+    earlier = coarsened(periods(s)[max(first - BASELINE * width, 0) : first], BASELINE)
     holders, sizes = _counts(s, chosen, earlier + bins)
-    filled = np.flatnonzero(sizes)
+    filled = np.flatnonzero(holders.any(axis=1))
     if len(filled) < 2:
         return []
     spans, holders = [(earlier + bins)[t] for t in filled], holders[filled]

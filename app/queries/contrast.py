@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from chronotopic.app.queries.articles import modelled, proportions
+from chronotopic.app.queries.articles import Numbers, largest, modelled, proportions
 from chronotopic.app.queries.facets import Mask
-from chronotopic.app.queries.key_words import BUDGET, KeyWord, key_words, rates, word_counts
+from chronotopic.app.queries.key_words import BUDGET, KeyWord, key_words, rates
 from chronotopic.app.queries.matching import Adjustment, Matching, match
 from chronotopic.app.queries.mixes import Mixes, Subject, grains, strata
 from chronotopic.app.queries.profile import own_eras
@@ -12,13 +12,14 @@ from chronotopic.app.queries.schemas import Schema, Text
 from chronotopic.app.queries.sets import ArticleSet, described, members, parse_set
 from chronotopic.app.queries.topics import Floats, Topic, known
 from chronotopic.modeling.analysis.contrast import divergence, regression_weights
-from chronotopic.modeling.analysis.moments import Difference, Moments, critical_value
+from chronotopic.modeling.analysis.moments import Difference, Moments
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Snapshot
 
 _SUBTOPICS, _WORDS, _SHARED_TOPICS, _TOPIC_WORDS = 16, 16, 3, 8
 _ON_TOPIC = 0.2  # An article with this much of a topic takes many of its words from it.
 _LEAST_ARTICLES = 3
+_OWN_WORDS = 500  # A topic's most probable, of those that it uses more than topics do on average.
 
 
 class Sets(Schema):
@@ -34,7 +35,7 @@ class Side(Schema):
     compared: int
     """Its modelled articles, less those set aside as shared or without contemporaries."""
     words: list[KeyWord]
-    """Those that it clearly uses more than the other set."""
+    """Those that it uses more than the other set. None are listed if no difference is clear."""
 
 
 class TopicDifference(Subject):
@@ -105,14 +106,16 @@ def _differences(mixes: Mixes, gap: Difference) -> list[TopicDifference]:
 def _words(
     s: Snapshot, sides: list[Mask], weights: list[Floats], limit: int, topic: int | None = None
 ) -> list[list[KeyWord]]:
-    """Each side's key words. With `topic`, only words that it uses more than most topics do."""
-    budget, among = BUDGET, np.ones(len(word_counts(s).words), bool)
-    if topic is not None:
-        usual = s.cached("mean topic", lambda: s.array("topic_words").mean(axis=0))
-        budget, among = BUDGET // 2, s.array("topic_words")[topic] >= usual
+    """Each side's key words. With `topic`, only among that topic's own."""
+
+    def own_words() -> Numbers:
+        topics = s.array("topic_words")
+        return largest(topics[topic] * (topics[topic] >= topics.mean(axis=0)), _OWN_WORDS)
+
+    among = None if topic is None else s.cached(("own words", topic), own_words)
+    budget = BUDGET if topic is None else BUDGET // 3
     a, b = (rates(s, np.flatnonzero(m), w, budget) for m, w in zip(sides, weights, strict=True))
-    z = critical_value(max(np.count_nonzero(among), 1))
-    return [key_words(s, a, b, z, limit, among), key_words(s, b, a, z, limit, among)]
+    return [key_words(s, a, b, limit, among), key_words(s, b, a, limit, among)]
 
 
 def _wording(s: Snapshot, sides: list[Mask], gap: Difference) -> list[Wording]:
@@ -156,6 +159,10 @@ def contrast_of(s: Snapshot, first: ArticleSet, second: ArticleSet) -> Contrast:
     gaps = [matching.difference(*pair) for pair in sums]
     lists = {m.kind: _differences(m, gap) for m, gap in zip(grains(s), gaps, strict=True)}
     words = _words(s, sides, [matching.article_weights(n) for n in sizes], _WORDS)
+    wording = _wording(s, sides, gaps[0])
+    if not any(one.clear for found in (*words, *lists.values()) for one in found):
+        # Among thousands of words, some always differ a little.
+        words, wording = [[], []], [t.model_copy(update={"a": [], "b": []}) for t in wording]
     side_a, side_b = (
         Side(name=name, documents=np.count_nonzero(one), compared=matching.compared(n), words=own)
         for name, one, n, own in zip(names, chosen, sizes, words, strict=True)
@@ -167,7 +174,7 @@ def contrast_of(s: Snapshot, first: ArticleSet, second: ArticleSet) -> Contrast:
         adjusted_for=matching.adjusted_for,
         topics=lists["topic"],
         subtopics=lists.get("subtopic", []),
-        wording=_wording(s, sides, gaps[0]),
+        wording=wording,
         divergence=_divergence(s, sums[0][0], sums[0][1], matching),
     )
 

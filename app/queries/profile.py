@@ -8,7 +8,7 @@ from chronotopic.app.queries.facets import FacetCounts, Mask, authorships, facet
 from chronotopic.app.queries.key_words import KeyWord, key_words, rates
 from chronotopic.app.queries.matching import Adjustment, Matching, match
 from chronotopic.app.queries.mixes import Mixes, Subject, grains, strata
-from chronotopic.app.queries.periods import Period, coarsened, periods
+from chronotopic.app.queries.periods import ERAS, Period, coarsened, periods
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.sets import ArticleSet, described, members
 from chronotopic.app.queries.tally import Tally, tally
@@ -18,8 +18,7 @@ from chronotopic.modeling.analysis.moments import Moments
 from chronotopic.modeling.storage.database import Snapshot
 
 _SUBTOPICS, _WORDS, _FACET_VALUES = 12, 24, 8
-_WORD_Z = 2.5  # A description, and no test: a word that is frequent in two articles can pass.
-_MOST_ERAS, _ARTICLES_AN_ERA = 22, 6  # Fewer articles would make a chart of single articles.
+_ARTICLES_AN_ERA = 6  # Fewer articles would make a chart of single articles.
 
 
 class ProfileTopic(Subject):
@@ -63,12 +62,12 @@ class Profile(Schema):
     facets: list[FacetCounts]
 
 
-def own_eras(s: Snapshot, n: Floats, articles: int) -> list[Period]:
+def own_eras(s: Snapshot, n: Floats, articles: int, most: int = ERAS) -> list[Period]:
     """The time of a set with `n` articles in each stratum, cut to suit so many articles."""
     if not (s.archive.dated and n.any()):
         return []
     filled = strata(s).slices[n > 0]
-    most = min(max(articles // _ARTICLES_AN_ERA, 2), _MOST_ERAS)
+    most = min(max(articles // _ARTICLES_AN_ERA, 2), most)
     return coarsened(periods(s)[filled[0] : filled[-1] + 1], most)
 
 
@@ -114,7 +113,7 @@ def profile_of(s: Snapshot, name: str, chosen: Mask) -> Profile:
     if matching:
         mine = rates(s, np.flatnonzero(with_topics), matching.article_weights(n))
         others = rates(s, np.flatnonzero(modelled(s) & ~chosen), matching.article_weights(n_others))
-        words = key_words(s, mine, others, _WORD_Z, _WORDS)
+        words = key_words(s, mine, others, _WORDS)
     return Profile(
         name=name,
         documents=len(numbers),

@@ -13,14 +13,14 @@ from chronotopic.app.queries.lines import JOINER, alternatives, line_query
 from chronotopic.app.queries.mixes import Mixes, Subject, grains, strata
 from chronotopic.app.queries.notable import NotableArticle, notable
 from chronotopic.app.queries.periods import CHART_BINS, Period, coarsened, periods
-from chronotopic.app.queries.profile import profile
+from chronotopic.app.queries.profile import own_eras, profile
 from chronotopic.app.queries.schemas import Schema, Text
 from chronotopic.app.queries.sets import ArticleSet, described, members
-from chronotopic.app.queries.sources import Coverage, Shift, VenueMix, venue_mix
+from chronotopic.app.queries.sources import Coverage, Shift, venue_mix
 from chronotopic.app.queries.topics import known
 from chronotopic.app.queries.trends import MAX_WORDS
 from chronotopic.modeling.analysis import trend
-from chronotopic.modeling.analysis.bursts import BASELINE
+from chronotopic.modeling.analysis.moments import Moments
 from chronotopic.modeling.analysis.sources import is_of_sources
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Snapshot
@@ -101,42 +101,40 @@ class SetTrends(Schema):
 
 @dataclass(frozen=True)
 class Span:
-    """A set's modelled articles within its window and before it, and the periods of both."""
+    """A set's modelled articles within its window and before it, and the window's periods."""
 
     documents: int
     inside: Mask
     before: Mask
     bins: list[Period]
-    earlier: list[Period]
 
 
 def span_of(s: Snapshot, wanted: ArticleSet) -> Span:
     ever, window = members(s, wanted.at_any_time()), wanted.mask(s)
     inside, before = ever & window & modelled(s), ever & modelled(s)
-    rows, bins, earlier = np.flatnonzero(inside), [], []
+    rows, bins = np.flatnonzero(inside), []
     before[window.argmax() :] = False
     if len(rows) and s.archive.dated:
         first, last = s.array("slices")[rows[[0, -1]]].tolist()
         most = min(max(len(rows) // _ARTICLES_A_PERIOD, 2), CHART_BINS)
         bins = coarsened(periods(s)[first : last + 1], most)
-        width = max(p.slices[1] - p.slices[0] for p in bins)
-        earlier = coarsened(periods(s)[max(first - BASELINE * width, 0) : first], BASELINE)
-    return Span(np.count_nonzero(ever & window), inside, before, bins, earlier)
+    return Span(np.count_nonzero(ever & window), inside, before, bins)
 
 
 class GrainTrends:
     """The trends of one grain's topics in a set that has some modelled articles."""
 
     def __init__(self, s: Snapshot, mixes: Mixes, span: Span) -> None:
-        self.mixes, self._span = mixes, span
+        self.mixes, self._s, self._span = mixes, s, span
         own, bins = mixes.table.by_stratum(span.inside), strata(s).bins(span.bins)
         self.by_period = own.merged(bins, len(span.bins))
+        self._own = own
         self.shares = own.sums.sum(axis=0) / own.n.sum()
         self.slopes = trend.slopes(own, strata(s).times)
-        self.venues: VenueMix | None = None
+        venues = venue_mix(s, mixes, span.inside, self.by_period, span.bins) if span.bins else None
+        self.coverage = venues.coverage() if venues else []
+        self.venues = venues if venues and venues.overlaps else None
         self._fixed_slopes = None
-        if span.bins:
-            self.venues = venue_mix(s, mixes, span.inside, self.by_period, span.bins)
         if self.venues and self.slopes:
             mix, filled = self.venues.mix, own.n > 0
             correction = (mix.fixed / np.maximum(mix.raw, 1e-12))[bins[filled]]
@@ -158,7 +156,7 @@ class GrainTrends:
             fixed_slope=fixed,
             of_sources=bool(clear and fixed is not None and is_of_sources(slope, fixed)),
             shares=known(self._curves[:, k]),
-            fixed=self.venues and known(self.venues.mix.fixed[:, k]),
+            fixed=known(self.venues.mix.fixed[:, k]) if self.venues else None,
             shifts=self.venues.shifts(k) if self.venues else [],
         )
 
@@ -174,17 +172,21 @@ class GrainTrends:
         return [self.of(k) for k in self.mixes.ranked(scores)[:_LISTED] if scores[k] > 0]
 
     def born(self) -> list[Birth]:
-        """All the time before the window is one first period, in which nothing can be born."""
+        """Births are judged on the set's whole history up to the window's end."""
         past = self.mixes.table.by_stratum(self._span.before)
-        past = past.merged(np.zeros(len(past.n), np.intp), 1)
-        found = trend.births(
-            type(past)(*map(np.concatenate, zip(past, self.by_period, strict=True)))
-        )
-        shown = [i for i in np.argsort(-found.peak) if found.topics[i] in self.mixes.shown]
+        whole = Moments(*map(np.add, past, self._own))
+        bins = own_eras(self._s, whole.n, int(whole.n.sum()), CHART_BINS)
+        found = trend.births(whole.merged(strata(self._s).bins(bins), len(bins)))
+        shown = [
+            i
+            for i in np.argsort(-found.peak)
+            if found.topics[i] in self.mixes.shown
+            and bins[found.periods[i]].end > self._span.bins[0].start
+        ]
         return [
             Birth(
                 **dict(self.of(int(found.topics[i]))),
-                period=(period := self._span.bins[found.periods[i] - 1]).label,
+                period=(period := bins[found.periods[i]]).label,
                 year=period.start,
                 before=found.before[i],
                 peak=found.peak[i],
@@ -226,7 +228,7 @@ def set_trends(s: Snapshot, view: TrendView) -> SetTrends:
         cold=fine.steepest(-1),
         born=fine.born(),
         topics=broad.all(),
-        words=bursting_words(s, span.inside | span.before, span.earlier, span.bins),
+        words=bursting_words(s, span.inside, span.before),
         lines=_lines(s, view.words, span),
         diversity=[
             Diversity(period=p.label, year=p.start, topics=topics, subtopics=finer)
@@ -234,7 +236,7 @@ def set_trends(s: Snapshot, view: TrendView) -> SetTrends:
         ],
         influential=notable(s, span.inside, resonant=True),
         novel=notable(s, span.inside, resonant=False),
-        coverage=broad.venues.coverage() if broad.venues else [],
+        coverage=broad.coverage,
     )
 
 

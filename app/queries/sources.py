@@ -1,6 +1,7 @@
 """Which journals an archive holds when, and the changes in topics that follow from that alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from chronotopic.modeling.analysis.sources import FixedMix, fix_mix, steps_of_so
 from chronotopic.modeling.storage.database import Snapshot
 
 _VENUES = 60  # The smaller ones have too few articles in a period for an effect of their own.
+_LEAST_OVERLAP = 0.05  # Of the articles, outside their period's largest venue.
 _LISTED, _SHIFTS = 12, 2
 
 
@@ -73,6 +75,12 @@ class VenueMix:
     periods: list[Period]
     mix: FixedMix
 
+    @cached_property
+    def overlaps(self) -> bool:
+        """If venues run side by side. Successive titles of one journal cannot be held fixed."""
+        counts = self.mix.counts
+        return bool(counts.max(axis=0).sum() < (1 - _LEAST_OVERLAP) * counts.sum())
+
     def shifts(self, topic: int) -> list[Shift]:
         mix, found = self.mix, []
         for step in steps_of_sources(mix, topic)[:_SHIFTS]:
@@ -104,12 +112,12 @@ class VenueMix:
 def venue_mix(
     s: Snapshot, mixes: Mixes, chosen: Mask, by_period: Moments, periods: list[Period]
 ) -> VenueMix | None:
-    """For modelled articles within `periods`. None if no period has two venues."""
+    """For modelled articles within `periods`. None with one period or one venue."""
     venues, rows = _venues(s), np.flatnonzero(chosen)
     size, own = len(venues.names) + 1, venues.of_article[rows]
     cells = own * len(periods) + strata(s).bins(periods)[strata(s).of_article[rows]]
     counts = np.bincount(cells, minlength=size * len(periods)).reshape(size, -1).astype(float)
-    if len(periods) < 2 or np.count_nonzero(counts, axis=0).max() < 2:
+    if len(periods) < 2 or np.count_nonzero(counts.any(axis=1)) < 2:
         return None
     by_venue = mixes.table.by_group(rows, own, size)
     return VenueMix(venues.names, periods, fix_mix(counts, by_venue, by_period.sums))
@@ -126,7 +134,7 @@ def sources(s: Snapshot, topic: int, window: Window, kind: Kind = "topic") -> So
         return venue_mix(s, mixes, chosen, by_period, periods)
 
     found = periods and (fit() if window.bounded else s.cached(("venue mix", kind), fit))
-    if not found:
+    if not (found and found.overlaps):
         return None
     return Sources(
         periods=periods,

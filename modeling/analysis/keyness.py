@@ -1,7 +1,7 @@
 """The words that tell one set of articles from another.
 
 The unit is the article and not the word, since one article can repeat a word at will (Lijffijt et
-al. 2016). Words are ranked by a lower confidence bound on the gap between the roots of their rates.
+al. 2016). Rates are compared by their square roots, whose variance does not grow with the rate.
 """
 
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def thinned(weights: Array, size: float) -> tuple[Array, Array]:
 
 def rates(counts: csr_array, lengths: Array, rows: Array, weights: Array, budget: int) -> Rates:
     """Those of some rows of (articles, words), or of a sample with about `budget` entries."""
-    chosen, weights = thinned(weights, budget * counts.shape[0] / counts.nnz)
+    chosen, weights = thinned(weights, budget * counts.shape[0] / max(counts.nnz, 1))
     rows, weights = rows[chosen], weights / weights.sum()
     part = counts[rows].T.astype(np.float32)
     mean = part @ (weights / lengths[rows]).astype(np.float32)
@@ -43,11 +43,15 @@ def rates(counts: csr_array, lengths: Array, rows: Array, weights: Array, budget
     return Rates(mean, square, 1 / float(weights @ weights))
 
 
-def keyness(a: Rates, b: Rates, z: float) -> Array:
-    """Positive for the words that `a` uses more than `b`, by more than `z` standard errors."""
+def keyness(a: Rates, b: Rates) -> tuple[Array, Array]:
+    """How much more `a` uses each word than `b` does, and the standard error of that."""
     tiny = np.float32(1e-20)
     # A set that lacks a word shows no variance in it, so the pooled burstiness is a floor.
-    pooled = (a.n * a.square + b.n * b.square) / (a.n * a.mean + b.n * b.mean + tiny)
-    variance = sum(np.maximum(x.square / (x.mean + tiny), pooled) / (4 * x.n) for x in (a, b))
-    bound = np.sqrt(a.mean) - np.sqrt(b.mean) - z * np.sqrt(variance)
-    return np.asarray(bound * (a.mean > _LEAST_RATIO * b.mean))
+    spreads = [np.maximum(x.square - x.mean**2 * (1 - 1 / x.n), 0) for x in (a, b)]
+    pooled = (a.n * spreads[0] + b.n * spreads[1]) / (a.n * a.mean + b.n * b.mean + tiny)
+    variance = sum(
+        np.maximum(spread / (x.mean + tiny), pooled) / (4 * x.n)
+        for x, spread in zip((a, b), spreads, strict=True)
+    )
+    gap = (np.sqrt(a.mean) - np.sqrt(b.mean)) * (a.mean > _LEAST_RATIO * b.mean)
+    return gap, np.sqrt(variance)

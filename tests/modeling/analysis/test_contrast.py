@@ -85,6 +85,5 @@ def test_a_key_word_is_spread_over_articles(budget):
     counts[:2, 8] += 250
     matrix, lengths = csr_array(counts.astype(np.uint8)), counts.sum(axis=1)
     a, b = (rates(matrix, lengths, np.arange(1000) + n, np.ones(1000), budget) for n in (0, 1000))
-    z = critical_value(500)
-    assert np.flatnonzero(keyness(a, b, z) > 0).tolist() == [7]
-    assert not (keyness(b, a, z) > 0).any()
+    for (gap, error), expected in ((keyness(a, b), [7]), (keyness(b, a), [])):
+        assert np.flatnonzero(gap > critical_value(500) * error).tolist() == expected
