@@ -3,7 +3,8 @@
     uv run python -m benchmarks.renamings ROYAL_SOCIETY_DB ABSTRACTS_DB
 
 The lists are model-labelled. No word was asked about in setting the weights, though "inflammable
-air", "calx" and "muriatic acid" were, in the other direction.
+air", "calx" and "muriatic acid" were, in the other direction. The rule that marks down a term with
+a better partner was added after a first run of this list, which scored 8.
 """
 
 import typer

@@ -263,7 +263,7 @@ class Drawing:
                         at.low,
                         at.high,
                         opens[n](p) if at.count else None,
-                        f"; {counted(at.count, 'use')} among {counted(at.documents, 'article')}",
+                        f"; {counted(at.count, 'use')} in {counted(at.documents, 'article')}",
                         (at.count, at.documents),
                     )
                     for p, at in zip(self._periods, trend.points, strict=True)
@@ -282,21 +282,21 @@ class Drawing:
         turn = found.crossing
         return marked(figure, self._axis, turn.year, turn.period) if turn else figure
 
-    def raw_counts(self, counts: dict[str, list[int]], fine: bool) -> Figure:
-        """Each word's uses per 10,000 counted, by slice or pooled, with no model involved."""
+    def raw_counts(self, counts: dict[str, list[tuple[int, int]]], fine: bool) -> Figure:
+        """Each word's rate, by slice or pooled, from its uses and its articles in each slice."""
         bins = self._periods if fine else self._bins
         opens = {word: self._opener(q=line_query(word)) for word in counts}
 
         def point(word: str, p: Period) -> Point:
-            count = sum(counts[word][slice(*p.slices)])
+            count, held = map(sum, zip(*counts[word][slice(*p.slices)], strict=True))
             return Point(
                 p.label,
                 p.start,
                 p.end,
                 10_000 * count / p.tokens if p.tokens else None,
                 href=opens[word](p) if count else None,
-                note=f" per 10,000 words; {counted(count, 'use')}",
-                extra=(count, round(p.tokens)),
+                note=f" per 10,000 words; {counted(count, 'use')} in {counted(held, 'article')}",
+                extra=(count, round(p.tokens), held),
             )
 
         lines = [
@@ -307,7 +307,7 @@ class Drawing:
             f"Uses of {', '.join(f'“{word}”' for word in counts)} per 10,000 words, in all topics",
             self._axis,
             lines,
-            ["word", "period", "per_10000", "count", "tokens"],
+            ["word", "period", "per_10000", "count", "tokens", "articles"],
             label=number,
             height=240,
             trend=self._trend(lines[0].points, [p.tokens for p in bins]) if fine else (),

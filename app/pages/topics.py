@@ -64,7 +64,7 @@ def _trend_figures(context: Context, found: Trends, window: Window) -> dict[str,
     if not (found.items and context.archive.dated):
         return {}
     draw = Drawing(context, window)
-    counts = {trend.word: [point.count for point in trend.points] for trend in found.items}
+    counts = {trend.word: [(p.count, p.documents) for p in trend.points] for trend in found.items}
     return {"trends": draw.trends(found), "counts": draw.raw_counts(counts, fine=False)}
 
 
@@ -129,7 +129,7 @@ def word(context: RequestContext, word: Text, window: ChartWindow) -> Response:
         context, f"The word “{found.word}”", ("words", found.word), stated(window), data=found
     )
     if found.periods:
-        counts = {found.word: [period.count for period in found.periods]}
+        counts = {found.word: [(p.count, p.documents) for p in found.periods]}
         page.figures["uses"] = Drawing(context, window).raw_counts(counts, fine=True)
         if found.topics:
             page.figures["topics"] = Drawing(context, window).word_topics(found)

@@ -45,7 +45,7 @@ def alternatives(s: Snapshot, query: str) -> list[Alternative]:
             start, end = clause.span
             written = f'"{word}"' if " " in word else word
             options.setdefault(query[:start] + written + query[end:], (word, clause.typed, kind))
-    hits = find_all(query) if options else []
+    hits = find_all(query if options else "")
     offered = []
     for q, (word, typed, kind) in list(options.items())[:_MAX_TRIED]:
         if len(q) <= MAX_QUERY and not np.isin(found := find_all(q), hits).all():

@@ -35,6 +35,8 @@ class Equivalent(Schema):
     year_to: int
     documents: int
     """The articles that hold it in the years asked for."""
+    leading: bool
+    """False if a stronger one was in use in the middle of its years."""
     passages: list[Hit]
     """First any that gives both names, then its use in those years. None if texts are withheld."""
 
@@ -57,9 +59,14 @@ def list_equivalents(
     years = None if first is None and last is None else (first, last)
     found = stored.equivalents(s, [word], None, years).get(word, [])
 
+    spans: list[list[int]] = []
+
     def item(other: stored.Equivalent) -> Equivalent:
         usual = np.quantile(stored.years_of(s, other.word), [0.1, 0.9], method="nearest").tolist()
+        leading = not any(start <= sum(usual) / 2 <= end for start, end in spans)
+        spans.append(usual)
         return Equivalent(
+            leading=leading,
             word=other.word,
             strength=other.strength,
             direction="earlier" if other.earlier else "later",

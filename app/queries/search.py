@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from sqlalchemy import bindparam, func, select
 
+from chronotopic.app.queries.alternatives import Alternative, alternatives
 from chronotopic.app.queries.articles import (
     Article,
     Numbers,
@@ -64,6 +65,7 @@ class Leads(Schema):
     topics: list[TopicSummary]
     authors: list[Author]
     respellings: list[str]
+    alternatives: list[Alternative]
 
 
 def _page(s: Snapshot, numbers: Numbers, wanted: SearchFilter) -> Numbers:
@@ -123,5 +125,6 @@ def leads(s: Snapshot, query: str) -> Leads:
         words=words,
         topics=named[:3],
         authors=list_authors(s, AuthorFilter(q=query, limit=3)).items if terms(query) else [],
+        alternatives=alternatives(s, query),
         respellings=[w for a in absent if a.documents < _NO_SLIP for w in a.near[:3]],
     )

@@ -59,7 +59,7 @@ def _families(snapshot: Snapshot) -> dict[str, tuple[str, ...]]:
     forms: dict[str, list[str]] = defaultdict(list)
     for form, word in analyzer.get("forms", {}).items():
         forms[plain(word)].append(plain(form))
-    families = {}
+    families: dict[str, tuple[str, ...]] = {}
     for word, others in forms.items():
         family = tuple(dict.fromkeys([word, *others]))
         families |= dict.fromkeys(family, family)

@@ -38,7 +38,9 @@ _GRAMMAR_CODES = 32  # Punctuation and the thirty commonest words.
 _SHARED_POWER = 3  # A context four times commoner in one period keeps half its weight.
 
 
-def around(codes: Codes, is_content: NDArray[np.bool_], first: Ids, last: Ids) -> Codes:
+def around(
+    codes: Codes, is_content: NDArray[np.bool_], first: NDArray[np.intp], last: NDArray[np.intp]
+) -> Codes:
     """A row of context codes for each use of a term, which runs from word `first` to `last`."""
     content, rank = codes[is_content], np.cumsum(is_content, dtype=np.int32) - 1
     before, after = rank[first], rank[last]
@@ -62,7 +64,7 @@ class Uses(NamedTuple):
     contexts: Codes
 
     def where(self, chosen: NDArray[np.intp]) -> "Uses":
-        return Uses(*(part.take(chosen, axis=0) for part in self))
+        return Uses(self.terms[chosen], self.documents[chosen], self.contexts.take(chosen, axis=0))
 
 
 def frequencies(contexts: Codes) -> Floats:
@@ -94,7 +96,7 @@ def modifier_shares(uses: Uses, size: int) -> NDArray[np.float64]:
     return np.asarray(followed / np.maximum(np.bincount(uses.terms, minlength=size), 1))
 
 
-def cosines(uses: tuple[Uses, Uses], terms: tuple[Ids, Ids], backgrounds: list[Floats]) -> Floats:
+def cosines(uses: list[Uses], terms: list[NDArray[np.intp]], backgrounds: list[Floats]) -> Floats:
     """Between the terms of two periods, each with its uses and its `frequencies` of all contexts.
 
     A context counts as far as both periods use it, so that their own words do not set them apart.
@@ -106,7 +108,7 @@ def cosines(uses: tuple[Uses, Uses], terms: tuple[Ids, Ids], backgrounds: list[F
     shared = (2 * np.sqrt(a * b) / np.maximum(a + b, np.float32(1e-20))) ** _SHARED_POWER
     shared[0] = 0
 
-    def vectors(used: Uses, chosen: Ids, rates: Floats) -> csr_array:
+    def vectors(used: Uses, chosen: NDArray[np.intp], rates: Floats) -> csr_array:
         starts = np.searchsorted(used.terms, np.append(chosen, chosen[-1] + 1))
         columns, weights = _weigh(starts, used.documents, used.contexts, rates, shared, _KINDS)
         pointers = np.arange(len(chosen) + 1, dtype=np.int32) * weights.shape[1]

@@ -270,7 +270,7 @@ class _Counter:
         own, loose = phrases.choose(
             np.hstack(list(counted)), uses / stride, self.options.max_words // 10
         )
-        pairs = np.vstack([own, loose]) * np.int32([1, 1, stride])
+        pairs = np.vstack([own, loose]) * np.array([1, 1, stride], np.int32)
         matcher, words = phrases.Matcher(pairs[:, :2], self.size), self.stream.words
 
         def as_written(batch: Batch) -> Ids:

@@ -45,7 +45,7 @@ _WEIGHTS = {
     "lesser_change": -0.3,
     # The lesser change times the log of the rarer term's articles. Raised from the fitted 0.47, as
     # a family of terms that changed together, like the names of the gases, leaves each no margin.
-    "upheaval": 0.62,
+    "upheaval": 0.78,
     "either": 0.2,  # The logarithm of the articles that say "A or B".
     "either_twice": 1.8,
     "both": -1.3,  # The logarithm of those that say "A and B".
@@ -55,6 +55,7 @@ _WEIGHTS = {
     "unfinished": -0.85,  # How often a phrase is only the start of a name: "hidden Markov".
 }
 _MAX_MARGIN = 0.8  # Beyond it lie small closed sets, such as the names of data sets.
+_RIVALRY = 0.3  # A pair loses this part of what each of its terms scores more with another partner.
 _CHAIN_COST = 1.0  # A gave way to B, and B to C: then A to C is this much less sure than either.
 _MIN_SCORE = -1.25  # On that list, a lower score adds far more false pairs than true ones.
 
@@ -79,7 +80,8 @@ def choose(pairs: pl.DataFrame) -> list[Renaming]:
     score, sides = pl.col("score"), ("earlier", "later")
     linear = pl.sum_horizontal(pl.col(name) * weight for name, weight in _WEIGHTS.items())
     pairs = pairs.group_by(sides).agg(score=linear.max() + _INTERCEPT)
-    pairs = pairs.filter(score > _MIN_SCORE)
+    shortfall = pl.sum_horizontal(score.max().over(side) - score for side in sides)
+    pairs = pairs.with_columns(score - _RIVALRY * shortfall).filter(score > _MIN_SCORE)
     chains = pairs.join(pairs, left_on="later", right_on="earlier", suffix="_next").select(
         "earlier", later="later_next", score=pl.min_horizontal("score", "score_next") - _CHAIN_COST
     )
@@ -92,9 +94,8 @@ def _eras(times: NDArray[np.float64], lengths: Floats) -> NDArray[np.intp]:
     """Each article's era. Eras are halfway between equal in years and equal in words."""
     steps = ((times - times.min()) / max(np.ptp(times), 1e-9) * 200).astype(np.intp)
     mass = np.sqrt(np.bincount(steps, lengths))
-    return np.asarray((np.cumsum(mass) - mass / 2) / mass.sum() * _ERAS, np.intp).clip(
-        max=_ERAS - 1
-    )[steps]
+    middles = (np.cumsum(mass) - mass / 2) / mass.sum()
+    return np.asarray(np.minimum(middles * _ERAS, _ERAS - 1)[steps], np.intp)
 
 
 class _Side(NamedTuple):
@@ -183,7 +184,7 @@ def _compare(lexicon: Lexicon, usage: Usage, before: _Side, after: _Side) -> pl.
         usage.sample.where(np.flatnonzero(side.sampled & terms.take(usage.sample.terms)))
         for side, terms in zip((before, after), chosen, strict=True)
     ]
-    cosines = contexts.cosines(uses, (old, new), [before.background, after.background])
+    cosines = contexts.cosines(uses, [old, new], [before.background, after.background])
     cosines[old[:, None] == new] = 0
     (least_of_old, usual_of_old), (least_of_new, usual_of_new) = (
         _rivals(cosines),

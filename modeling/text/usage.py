@@ -106,6 +106,7 @@ def gather(lexicon: Lexicon, each_batch: Pass, wanted: NDArray[np.bool_]) -> Usa
     is_person = named > _PERSON_SHARE * np.bincount(sample.terms, minlength=total)
     is_numeral = pl.Series(lexicon.names).str.contains("^m?d?c{2,}[xlvi]*$").to_numpy()
     either, both = (_linked(links[links[:, 2] == kind], total) for kind in (1, 2))
+    either = _without_echoes(either, lexicon)
     return Usage(
         vstack(counts, format="csr"),
         sample,
@@ -120,6 +121,18 @@ def _is_fragment(lexicon: Lexicon) -> NDArray[np.bool_]:
     for words in lexicon.pairs.T:
         np.maximum.at(in_one_phrase, words, lexicon.uses[len(lexicon.fold) :])
     return 2 * in_one_phrase > lexicon.uses
+
+
+def _without_echoes(either: csr_array, lexicon: Lexicon) -> csr_array:
+    """Drops "inflammable air or gas" where the texts far more often say just "air or gas"."""
+    size, links = len(lexicon.fold), either.tocoo()
+    phrase, word = np.maximum(links.row, links.col), np.minimum(links.row, links.col)
+    mixed = np.flatnonzero((phrase >= size) & (word < size))
+    if len(mixed):
+        of_parts = [either[part, word[mixed]] for part in lexicon.pairs[phrase[mixed] - size].T]
+        links.data = links.data.copy()
+        links.data[mixed[np.maximum(*of_parts) > 2 * links.data[mixed]]] = 0
+    return links.tocsr()
 
 
 def _context_codes(uses: Tallies) -> contexts.Codes:

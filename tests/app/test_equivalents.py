@@ -104,3 +104,12 @@ def test_the_words_of_one_article_answer_to_those_of_another(db):
 def test_search_offers_other_names_and_spellings(db, query, expected):
     with open_archive(db) as snapshot:
         assert [other.q for other in alternatives(snapshot, query)] == expected
+
+
+def test_the_search_page_links_to_another_spelling(gases):
+    assert "?q=%22small%20pox%22" in gases.get("/documents?q=smallpox").text
+
+
+def test_titles_alone(gases):
+    assert gases.get("/api/documents?q=605&titles_only=true").json()["total"] == 1
+    assert gases.get("/api/documents?q=comet&titles_only=true").json()["total"] == 0

@@ -67,3 +67,14 @@ def test_a_words_counts_are_those_of_the_texts(gases, typed, pattern, reason):
 def test_a_plot_gives_the_articles_that_hold_the_word(gases):
     [trend] = gases.get("/api/topics/0/trends?words=carbonic").json()["items"]
     assert [(p["count"], p["documents"]) for p in trend["points"]] == found_in_texts("carbonic")
+
+
+def test_search_matches_authors_and_case_never_matters(site):
+    queries = "author=Herschel", "author=hERSCHEL", "author=caroline herschel", "q=HERSCHEL"
+    queries += "q=author:herschel", "q=herschel OR nobody", "venue=annals of ASTRONOMY"
+    assert [site.json(f"/api/documents?{query}")["total"] for query in queries] == [19 * 3] * 7
+
+
+def test_a_words_chart_says_how_many_articles_hold_it(gases):
+    uses, articles = found_in_texts("carbonic")[0]
+    assert f"{uses} uses in {articles} articles" in gases.get("/words/carbonic").text
