@@ -84,12 +84,14 @@ def check_build() -> None:
         assert json.loads(get("/api/fit"))["forecast"]
         run("build", "β.csv", "--topics", "2", "--title", "Rebuilt", "--replace")
         assert json.loads(get("/api/archive"))["title"] == "Rebuilt"
+        script = "import chronotopic; assert len(chronotopic.open().documents(q='comet')) == 12"
+        subprocess.run([sys.executable, "-I", "-c", script], check=True)
         run("export", "--site", "copy")
         assert "Rebuilt" in Path("copy/index.html").read_text(encoding="utf-8")
 
 
 if __name__ == "__main__":
-    for name in ("app", "cli", "migrations", "modeling", "static", "templates"):
+    for name in ("app", "cli", "migrations", "modeling", "package", "static", "templates"):
         assert not Path(sysconfig.get_path("purelib"), name).exists(), f"{name} is at the top level"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
         os.environ["XDG_CACHE_HOME"] = folder

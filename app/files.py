@@ -10,7 +10,7 @@ from typing import Any
 import anyio
 from fastapi import FastAPI
 
-from chronotopic.app.gateway import call
+from chronotopic.app.gateway import Reply, call
 from chronotopic.app.links import Links, address, routable
 from chronotopic.app.main import assemble
 from chronotopic.app.queries.periods import Years
@@ -80,10 +80,8 @@ class FileLinks(Links):
         return self.prefix + file
 
 
-async def _contents(app: FastAPI, file: str, place: str) -> dict[str, bytes | memoryview]:
-    """A file, and those that can be made from the same queries: its downloads and its twin."""
-    links: FileLinks = app.state.links
-    links.begin(file)
+async def request(app: FastAPI, place: str) -> tuple[Reply, dict[str, Any]]:
+    """The reply to an address, and the request's state, which holds a page's `Page`."""
     path, _, query = place.partition("?")
     state: dict[str, Any] = {}
     scope = {
@@ -94,9 +92,16 @@ async def _contents(app: FastAPI, file: str, place: str) -> dict[str, bytes | me
         "headers": [],
         "state": state,
     }
-    reply = await call(app, scope)
+    return await call(app, scope), state
+
+
+async def _contents(app: FastAPI, file: str, place: str) -> dict[str, bytes | memoryview]:
+    """A file, and those that can be made from the same queries: its downloads and its twin."""
+    links: FileLinks = app.state.links
+    links.begin(file)
+    reply, state = await request(app, place)
     if reply.status != 200:
-        raise InputError(f"Cannot write the site: {path} gave the status {reply.status}.")
+        raise InputError(f"Cannot write the site: {place} gave the status {reply.status}.")
     contents: dict[str, bytes | memoryview] = {file: reply.body}
     if page := state.get("page"):
         contents |= {to: page.download(name).body for to, name in list(links.downloads.items())}

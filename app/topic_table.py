@@ -14,9 +14,9 @@ from chronotopic.modeling.storage.spreadsheet import csv_text
 _WORDS = 8
 _HEADINGS = ("No.", "Name", "Words", "Share", "Trend", "Typical article")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
-COLUMNS = (
+_COLUMNS = (
     *("id", "name", "words", "share", "slope", "low", "high", "clear", "fixed_slope"),
-    *("of_sources", "article_id", "article", "article_year"),
+    *("of_sources", "article_id", "article", "article_year", "parent"),
 )
 
 
@@ -31,17 +31,22 @@ def caption(archive: Row[Any], kind: str, subset: str) -> str:
     return f"{text}Chronotopic {archive.version}, fit {archive.fit}."
 
 
-def values(row: TopicRow) -> tuple[Any, ...]:
-    """The cells under `COLUMNS`, unrounded."""
-    trend = row.slope, row.low, row.high, row.clear, row.fixed_slope, row.of_sources
-    article = row.article.id, row.article.title, row.article.year
-    return row.id, row.name, ", ".join(row.words), row.share, *trend, *article
+def cells(rows: Sequence[TopicRow]) -> tuple[Sequence[str], list[Sequence[Any]]]:
+    """The columns and their values, unrounded. Only subtopics have a parent."""
+    width = len(_COLUMNS) - any(row.parent is None for row in rows)
+
+    def values(row: TopicRow) -> tuple[Any, ...]:
+        trend = row.slope, row.low, row.high, row.clear, row.fixed_slope, row.of_sources
+        article = row.article.id, row.article.title, row.article.year
+        return row.id, row.name, ", ".join(row.words), row.share, *trend, *article, row.parent
+
+    return _COLUMNS[:width], [values(row)[:width] for row in rows]
 
 
 def _printed(rows: Sequence[TopicRow]) -> list[Sequence[str]]:
     """The headings and the cells, as a reader sees them."""
 
-    def cells(row: TopicRow) -> Sequence[str]:
+    def printed(row: TopicRow) -> Sequence[str]:
         trend, article = "", row.article
         if row.slope is not None:
             interval = f"{points(row.low or 0)} to {points(row.high or 0)}"
@@ -56,7 +61,7 @@ def _printed(rows: Sequence[TopicRow]) -> list[Sequence[str]]:
             title,
         )
 
-    return [_HEADINGS, *map(cells, rows)]
+    return [_HEADINGS, *map(printed, rows)]
 
 
 def _markdown(rows: Sequence[TopicRow], caption: str) -> str:
@@ -91,7 +96,7 @@ def _latex(rows: Sequence[TopicRow], caption: str) -> str:
 
 
 STYLES: dict[str, Callable[[Sequence[TopicRow], str], str]] = {
-    "csv": lambda rows, _: csv_text(COLUMNS, map(values, rows)),
+    "csv": lambda rows, _: csv_text(*cells(rows)),
     "md": _markdown,
     "tex": _latex,
 }
