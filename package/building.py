@@ -40,7 +40,10 @@ def _settings(given: dict[str, Any]) -> Settings:
             for name, value in own.items()
         }
 
-    parts = {"reading": ReadOptions(**take(ReadOptions)), "text": TextOptions(**take(TextOptions))}
+    parts: dict[str, Any] = {
+        "reading": ReadOptions(**take(ReadOptions)),
+        "text": TextOptions(**take(TextOptions)),
+    }
     settings = Settings(**parts | take(Settings))
     if options:
         raise InputError(f"build has no option {min(options)!r}; see help(chronotopic.build).")

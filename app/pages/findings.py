@@ -58,7 +58,7 @@ def _shares(context: Context, found: Sequence[ProfileTopic], kind: Kind) -> Figu
 def profile_figures(
     context: Context, found: Profile, wanted: ArticleSet, window: Window
 ) -> dict[str, Figure]:
-    figures = {}
+    figures: dict[str, Figure] = {}
     if found.documents and found.histogram:
         draw = SetDrawing(context, window, wanted.filters)
         figures |= {"hits": draw.hits(found.histogram), "presence": draw.presence(found)}

@@ -1,5 +1,7 @@
 """The words that burst in a set of articles."""
 
+from itertools import islice
+
 import numpy as np
 
 from chronotopic.app.queries.articles import Numbers, modelled
@@ -9,12 +11,13 @@ from chronotopic.app.queries.periods import CHART_BINS, Period, coarsened, perio
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import Floats
 from chronotopic.modeling.analysis.bursts import BASELINE, bursts
+from chronotopic.modeling.analysis.moments import sum_runs
 from chronotopic.modeling.storage.database import Snapshot
 
-_WORDS, _CANDIDATES = 36, 400
+_WORDS = 36
 _AT_ONCE = 5  # Bursts listed from any one period, so that one wave does not hide the others.
 _ARTICLES_A_PERIOD = 120  # With fewer, only a word in a tenth of the articles could burst.
-_BUDGET = 1_200_000  # Word counts read from a set: about 17,000 abstracts.
+_BUDGET = 900_000  # Word counts read from a set: about 13,000 abstracts.
 
 
 class BurstingWord(Schema):
@@ -33,16 +36,17 @@ class BurstingWord(Schema):
     """The log likelihood that the burst gains, for each article."""
 
 
-def _holders(s: Snapshot, articles: Numbers) -> Floats:
-    """How many of the articles hold each word."""
-    matrix = word_counts(s).matrix
-    return np.bincount(matrix[articles].indices, minlength=matrix.shape[1]).astype(np.float32)
+def _holders(s: Snapshot, groups: list[Numbers]) -> Floats:
+    """(groups, words): how many of each group's articles hold each word."""
+    rows = word_counts(s).matrix[np.concatenate(groups)]
+    rows.data = np.ones(rows.nnz, np.float32)
+    return sum_runs(rows, np.cumsum([0, *map(len, groups)]))
 
 
 def holders_by_slice(s: Snapshot) -> Floats:
     def count() -> Floats:
         spans = (rows_in(s, period) for period in periods(s))
-        return np.array([_holders(s, np.arange(rows.start, rows.stop)) for rows in spans])
+        return _holders(s, [np.arange(rows.start, rows.stop) for rows in spans])
 
     return s.cached("holders by slice", count)
 
@@ -56,14 +60,12 @@ def _counts(s: Snapshot, chosen: Mask, bins: list[Period]) -> tuple[Floats, Floa
     # The largest periods are thinned, to the size at which all together fit the budget.
     allowed, ordered = _BUDGET * matrix.shape[0] / max(matrix.nnz, 1), np.sort(sizes * ~is_whole)
     most = int(((allowed - ordered.cumsum() + ordered) / np.arange(len(bins), 0, -1)).max()) + 1
-    holders = np.empty((len(bins), matrix.shape[1]), np.float32)
-    for t, (period, group) in enumerate(zip(bins, groups, strict=True)):
-        if is_whole[t]:
-            holders_by_slice(s)[slice(*period.slices)].sum(axis=0, out=holders[t])
-        else:
-            sizes[t] = size = min(len(group), most)
-            holders[t] = _holders(s, group[np.arange(size) * len(group) // max(size, 1)])
-    return holders, sizes
+    read = np.minimum(sizes, most).astype(int) * ~is_whole
+    samples = (g[np.arange(n) * len(g) // max(n, 1)] for g, n in zip(groups, read, strict=True))
+    holders = _holders(s, list(samples))
+    for t in np.flatnonzero(is_whole):
+        holders_by_slice(s)[slice(*bins[t].slices)].sum(axis=0, out=holders[t])
+    return holders, np.where(is_whole, sizes, read)
 
 
 def bursting_words(s: Snapshot, inside: Mask, before: Mask) -> list[BurstingWord]:
@@ -81,23 +83,18 @@ def bursting_words(s: Snapshot, inside: Mask, before: Mask) -> list[BurstingWord
     spans, holders = [(earlier + bins)[t] for t in filled], holders[filled]
     entries = holders.sum(axis=1, dtype=float)
     exposure = entries * sizes.sum() / entries.sum()
-    words, found = word_counts(s).words, list[BurstingWord]()
-    for burst in bursts(holders, exposure, _CANDIDATES):
-        first, word = spans[burst.first], words[burst.word]
-        if len(found) == _WORDS:
-            break
-        if first.start < bins[0].start or sum(b.year == first.start for b in found) == _AT_ONCE:
-            continue
-        found.append(
-            BurstingWord(
-                word=word,
-                period=first.label,
-                year=first.start,
-                end=spans[burst.last].end,
-                peak=spans[burst.peak].label,
-                before=min(burst.before, 1),
-                at_peak=min(holders[burst.peak, burst.word] / exposure[burst.peak], 1),
-                weight=burst.weight,
-            )
+    start = np.count_nonzero(filled < len(earlier))
+    found = [
+        BurstingWord(
+            word=word_counts(s).words[burst.word],
+            period=spans[burst.first].label,
+            year=spans[burst.first].start,
+            end=spans[burst.last].end,
+            peak=spans[burst.peak].label,
+            before=min(burst.before, 1),
+            at_peak=min(holders[burst.peak, burst.word] / exposure[burst.peak], 1),
+            weight=burst.weight,
         )
+        for burst in islice(bursts(holders, exposure, int(start), _AT_ONCE), _WORDS)
+    ]
     return sorted(found, key=lambda burst: burst.year)

@@ -145,7 +145,8 @@ def _divergence(s: Snapshot, a: Moments, b: Moments, matching: Matching) -> list
 
 
 def contrast_of(s: Snapshot, first: ArticleSet, second: ArticleSet) -> Contrast:
-    names, chosen = ([ask(s, one) for one in (first, second)] for ask in (described, members))
+    names = described(s, first), described(s, second)
+    chosen = members(s, first), members(s, second)
     for name, one in zip(names, chosen, strict=True):
         if not (one & modelled(s)).any():
             raise InputError(f"The set {name} has no article with topics; loosen its filters.")
@@ -160,17 +161,17 @@ def contrast_of(s: Snapshot, first: ArticleSet, second: ArticleSet) -> Contrast:
     lists = {m.kind: _differences(m, gap) for m, gap in zip(grains(s), gaps, strict=True)}
     words = _words(s, sides, [matching.article_weights(n) for n in sizes], _WORDS)
     wording = _wording(s, sides, gaps[0])
-    if not any(one.clear for found in (*words, *lists.values()) for one in found):
+    if not (any(gap.clear.any() for gap in gaps) or any(w.clear for own in words for w in own)):
         # Among thousands of words, some always differ a little.
         words, wording = [[], []], [t.model_copy(update={"a": [], "b": []}) for t in wording]
     side_a, side_b = (
-        Side(name=name, documents=np.count_nonzero(one), compared=matching.compared(n), words=own)
+        Side(name=name, documents=one.sum(), compared=matching.compared(n), words=own)
         for name, one, n, own in zip(names, chosen, sizes, words, strict=True)
     )
     return Contrast(
         a=side_a,
         b=side_b,
-        shared=np.count_nonzero(chosen[0] & chosen[1]),
+        shared=(chosen[0] & chosen[1]).sum(),
         adjusted_for=matching.adjusted_for,
         topics=lists["topic"],
         subtopics=lists.get("subtopic", []),

@@ -9,9 +9,8 @@ import numpy as np
 from chronotopic.app.queries.articles import Numbers
 from chronotopic.app.queries.mixes import strata
 from chronotopic.app.queries.periods import eras
-from chronotopic.app.queries.topics import Floats
 from chronotopic.modeling.analysis.contrast import adjusted_difference
-from chronotopic.modeling.analysis.moments import Difference, Moments
+from chronotopic.modeling.analysis.moments import Array, Difference, Moments
 from chronotopic.modeling.storage.database import Snapshot
 
 Adjustment = Literal["year", "era"]
@@ -25,23 +24,23 @@ class Matching:
 
     adjusted_for: Adjustment | None
     groups: Numbers
-    weights: Floats
+    weights: Array
 
     def difference(self, a: Moments, b: Moments) -> Difference:
         a, b = (side.merged(self.groups, len(self.weights)) for side in (a, b))
         return adjusted_difference(a, b, self.weights)
 
-    def article_weights(self, n: Floats) -> Floats:
+    def article_weights(self, n: Array) -> Array:
         """For a set with `n` articles in each stratum, the weight of one of them there."""
         return np.asarray((self.weights / np.maximum(np.bincount(self.groups, n), 1))[self.groups])
 
-    def compared(self, n: Floats) -> int:
+    def compared(self, n: Array) -> int:
         """How many of a set's articles have a counterpart."""
         return int(n[self.weights[self.groups] > 0].sum())
 
 
 def match(
-    s: Snapshot, a: Floats, b: Floats, weigh: Callable[[Floats, Floats], Floats]
+    s: Snapshot, a: Array, b: Array, weigh: Callable[[Array, Array], Array]
 ) -> Matching | None:
     """From each set's articles by stratum: by year if they overlap, else by era, else as wholes."""
     if not (a.any() and b.any()):

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chronotopic.app.queries.articles import Numbers, modelled, proportion_matrix
 from chronotopic.app.queries.periods import Period
 from chronotopic.app.queries.schemas import NotFoundError
 from chronotopic.app.queries.topics import Floats, Topic, shown_topics, topic_rows
-from chronotopic.modeling.analysis.moments import Proportions
+from chronotopic.modeling.analysis.moments import Array, Proportions
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.grains import GRAINS, Grain
 from chronotopic.modeling.storage.vectors import topic_count
@@ -26,7 +25,7 @@ class Strata:
     slices: Numbers
     times: Floats
     """The mean date of each."""
-    modelled: NDArray[np.float64]
+    modelled: Array
 
     def bins(self, periods: list[Period]) -> Numbers:
         """For each stratum, which of some consecutive periods holds it, or -1."""

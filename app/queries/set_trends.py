@@ -1,6 +1,7 @@
 """What rose, fell and began in a set of articles, within its window of years."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -118,7 +119,7 @@ def span_of(s: Snapshot, wanted: ArticleSet) -> Span:
         first, last = s.array("slices")[rows[[0, -1]]].tolist()
         most = min(max(len(rows) // _ARTICLES_A_PERIOD, 2), CHART_BINS)
         bins = coarsened(periods(s)[first : last + 1], most)
-    return Span(np.count_nonzero(ever & window), inside, before, bins)
+    return Span(int(np.count_nonzero(ever & window)), inside, before, bins)
 
 
 class GrainTrends:
@@ -154,7 +155,7 @@ class GrainTrends:
             high=high,
             clear=bool(clear),
             fixed_slope=fixed,
-            of_sources=bool(clear and fixed is not None and is_of_sources(slope, fixed)),
+            of_sources=bool(clear and fixed is not None and is_of_sources(np.array(slope), fixed)),
             shares=known(self._curves[:, k]),
             fixed=known(self.venues.mix.fixed[:, k]) if self.venues else None,
             shifts=self.venues.shifts(k) if self.venues else [],
@@ -211,7 +212,7 @@ def _lines(s: Snapshot, typed: list[str], span: Span) -> list[Line]:
 def set_trends(s: Snapshot, view: TrendView) -> SetTrends:
     span = span_of(s, view)
     if not span.bins:
-        lists = {name: [] for name in SetTrends.model_fields}
+        lists: dict[str, Any] = {name: [] for name in SetTrends.model_fields}
         return SetTrends(**lists | {"name": described(s, view), "documents": span.documents})
     each = [GrainTrends(s, mixes, span) for mixes in grains(s)]
     broad, fine = each[0], each[-1]

@@ -71,7 +71,7 @@ class ArticleSet(Years):
                 names = ", ".join([*ArticleSet.model_fields, *known.values()])
                 raise InputError(f"There is no filter “{name}”; the filters are {names}.")
         own = {name: getattr(self, name) for name in type(self).model_fields}
-        return self.model_construct(**own, **{k: v for k, v in facets.items() if v})
+        return self.model_construct(**own | {k: v for k, v in facets.items() if v})
 
     @property
     def filters(self) -> dict[str, Any]:

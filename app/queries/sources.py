@@ -1,7 +1,7 @@
 """Which journals an archive holds when, and the changes in topics that follow from that alone."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,19 +12,21 @@ from chronotopic.app.queries.mixes import Kind, Mixes, mixes_of, strata
 from chronotopic.app.queries.periods import Period, Window, bins_in
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import known
-from chronotopic.modeling.analysis.moments import Moments
-from chronotopic.modeling.analysis.sources import FixedMix, fix_mix, steps_of_sources
+from chronotopic.modeling.analysis.moments import GroupSums, Moments
+from chronotopic.modeling.analysis.sources import FixedMix, Step, fix_mix, gaps, steps_of_sources
 from chronotopic.modeling.storage.database import Snapshot
 
 _VENUES = 60  # The smaller ones have too few articles in a period for an effect of their own.
 _LEAST_OVERLAP = 0.05  # Of the articles, outside their period's largest venue.
-_LISTED, _SHIFTS = 12, 2
+_LISTED = 12
 
 
 class Coverage(Schema):
     venue: str
     documents: list[int]
     """Its modelled articles in each of `periods`."""
+    gaps: list[tuple[str, str]]
+    """The first and last period of each run of two or more that lack it."""
 
 
 class Shift(Schema):
@@ -81,13 +83,17 @@ class VenueMix:
         counts = self.mix.counts
         return bool(counts.max(axis=0).sum() < (1 - _LEAST_OVERLAP) * counts.sum())
 
+    @cached_property
+    def _steps(self) -> dict[int, list[Step]]:
+        return steps_of_sources(self.mix)
+
     def shifts(self, topic: int) -> list[Shift]:
         mix, found = self.mix, []
-        for step in steps_of_sources(mix, topic)[:_SHIFTS]:
+        for step in self._steps.get(topic, ()):
             both = [step.before, step.after]
             found.append(
                 Shift(
-                    periods=[self.periods[t].label for t in both],
+                    periods=(self.periods[step.before].label, self.periods[step.after].label),
                     size=step.strength,
                     year=self.periods[step.after].start,
                     shares=mix.raw[both, topic].tolist(),
@@ -104,7 +110,14 @@ class VenueMix:
         """The largest venues, or those with most of a topic."""
         sizes = self.mix.counts.sum(axis=1) * (1 if topic is None else self.mix.effects[:, topic])
         return [
-            Coverage(venue=self.names[v], documents=self.mix.counts[v].tolist())
+            Coverage(
+                venue=self.names[v],
+                documents=self.mix.counts[v].tolist(),
+                gaps=[
+                    (self.periods[first].label, self.periods[last].label)
+                    for first, last in gaps(self.mix.counts[v], self.mix.counts.any(axis=0))
+                ],
+            )
             for v in largest(sizes[:-1], _LISTED).tolist()
         ]
 
@@ -113,13 +126,16 @@ def venue_mix(
     s: Snapshot, mixes: Mixes, chosen: Mask, by_period: Moments, periods: list[Period]
 ) -> VenueMix | None:
     """For modelled articles within `periods`. None with one period or one venue."""
-    venues, rows = _venues(s), np.flatnonzero(chosen)
-    size, own = len(venues.names) + 1, venues.of_article[rows]
-    cells = own * len(periods) + strata(s).bins(periods)[strata(s).of_article[rows]]
-    counts = np.bincount(cells, minlength=size * len(periods)).reshape(size, -1).astype(float)
+    venues, size = _venues(s), len(_venues(s).names) + 1
+    cells = s.cached("venue cells", lambda: strata(s).of_article * size + venues.of_article)
+    by_stratum = np.bincount(cells[chosen], minlength=size * len(strata(s).times)).reshape(-1, size)
+    counts = by_stratum.T @ np.equal.outer(strata(s).bins(periods), np.arange(len(periods))).astype(
+        float
+    )
     if len(periods) < 2 or np.count_nonzero(counts.any(axis=1)) < 2:
         return None
-    by_venue = mixes.table.by_group(rows, own, size)
+    sums = partial(GroupSums, mixes.table.matrix, venues.of_article, size)
+    _, by_venue = s.cached(("sums by venue", mixes.kind), sums)(chosen)
     return VenueMix(venues.names, periods, fix_mix(counts, by_venue, by_period.sums))
 
 
@@ -133,7 +149,9 @@ def sources(s: Snapshot, topic: int, window: Window, kind: Kind = "topic") -> So
         by_period = mixes.table.by_stratum(chosen).merged(bins, len(periods))
         return venue_mix(s, mixes, chosen, by_period, periods)
 
-    found = periods and (fit() if window.bounded else s.cached(("venue mix", kind), fit))
+    if not periods:
+        return None
+    found = fit() if window.bounded else s.cached(("venue mix", kind), fit)
     if not (found and found.overlaps):
         return None
     return Sources(

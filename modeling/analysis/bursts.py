@@ -5,6 +5,8 @@ that hold a word. The rate that it is raised from is that of the periods just be
 of the whole archive, which in a growing archive is mostly the rate of its last years.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +33,8 @@ class Burst(NamedTuple):
     weight: float
 
 
-def bursts(holders: Array, exposure: Array, count: int) -> list[Burst]:
-    """The `count` weightiest, at most one for a word.
+def bursts(holders: Array, exposure: Array, start: int, each: int) -> Iterator[Burst]:
+    """Those from period `start` on, the weightiest first: one for a word, and `each` for a period.
 
     `holders` is (periods, words): the articles that hold each word. `exposure` is each period's
     number of articles, scaled by their length, and is never zero.
@@ -43,21 +45,20 @@ def bursts(holders: Array, exposure: Array, count: int) -> list[Burst]:
     held_before, held = earlier.astype(np.float32) @ holders, during.astype(np.float32) @ holders
     # One article is added to the baseline, so that a word's absence from a few proves little.
     least = (held_before + 1) * (_LEAST_RATIO * n_during / n_before).astype(np.float32)[:, None]
-    t, w = np.nonzero((held >= least) & (held >= _LEAST_ARTICLES))
+    t, w = np.divmod(np.flatnonzero((held >= least) & (held >= _LEAST_ARTICLES)), held.shape[1])
     base, rate = (held_before[t, w] + 1) / n_before[t], held[t, w] / n_during[t]
     z = 2 * (np.sqrt(rate) - np.sqrt(base)) / np.sqrt(1 / n_before[t] + 1 / n_during[t])
     weights = (rate * np.log(rate / base) - rate + base) * (z > _LEAST_Z)
-    found: dict[int, Burst] = {}
-    for i in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist():
-        if len(found) == count:
-            break
-        if (word := int(w[i])) not in found:
-            curve = holders[:, word] / exposure
-            first = int(t[i] + (curve[t[i]] < _LEAST_RATIO * base[i]))
-            tail = curve[first:]
-            faded = np.append(tail < _FADED * np.maximum.accumulate(tail), True)
-            length = int(faded.argmax())
-            peak, before = first + int(tail[:length].argmax()), held_before[t[i], word]
-            span = first, peak, first + length - 1
-            found[word] = Burst(word, *span, float(before / n_before[t[i]]), float(weights[i]))
-    return list(found.values())
+    firsts = t + (holders[t, w] / exposure[t] < _LEAST_RATIO * base)
+    order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+    order = order[firsts[order] >= start]
+    order = order[np.sort(np.unique(w[order], return_index=True)[1])]
+    listed: Counter[int] = Counter()
+    for i, word, first in zip(order, w[order].tolist(), firsts[order].tolist(), strict=True):
+        listed[first] += 1
+        if listed[first] <= each:
+            tail = holders[first:, word] / exposure[first:]
+            length = int(np.append(tail < _FADED * np.maximum.accumulate(tail), True).argmax())
+            span = first, first + int(tail[:length].argmax()), first + length - 1
+            before = held_before[t[i], word] / n_before[t[i]]
+            yield Burst(word, *span, float(before), float(weights[i]))

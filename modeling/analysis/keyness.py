@@ -36,7 +36,8 @@ def rates(counts: csr_array, lengths: Array, rows: Array, weights: Array, budget
     """Those of some rows of (articles, words), or of a sample with about `budget` entries."""
     chosen, weights = thinned(weights, budget * counts.shape[0] / max(counts.nnz, 1))
     rows, weights = rows[chosen], weights / weights.sum()
-    part = counts[rows].T.astype(np.float32)
+    part = counts[rows].T
+    part.data = part.data.astype(np.float32)
     mean = part @ (weights / lengths[rows]).astype(np.float32)
     part.data **= 2
     square = part @ (weights / lengths[rows] ** 2).astype(np.float32)

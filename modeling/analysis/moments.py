@@ -34,6 +34,8 @@ class Moments(NamedTuple):
 
     def merged(self, groups: Array, count: int) -> "Moments":
         """Sums over coarser groups. `groups` has each present group's new one, or -1 for none."""
+        if np.array_equal(groups, np.arange(count)):
+            return self
         kept = np.flatnonzero(groups >= 0)
         summing = csr_array((np.ones(len(kept)), (groups[kept], kept)), (count, len(groups)))
         return Moments(*(summing @ part for part in self))
@@ -42,45 +44,62 @@ class Moments(NamedTuple):
         return Moments(*(part[rows] for part in self))
 
 
-class Proportions:
-    """An (articles, topics) matrix, arranged for summing over many different sets of articles."""
+def sum_runs(rows: csr_array, starts: Array) -> Array:
+    """The sums of consecutive runs of a sparse matrix's rows, as a dense matrix."""
+    # A run is read as one row with repeated columns, which `toarray` adds up.
+    runs = rows.data, rows.indices, rows.indptr[starts]
+    return np.asarray(csr_array(runs, (len(starts) - 1, rows.shape[1])).toarray())
 
-    def __init__(self, matrix: csr_array, strata: Array) -> None:
-        """`strata` numbers each article's stratum from 0, and never decreases."""
-        self.matrix, self.strata = matrix, strata
-        self.topics: int = matrix.shape[1]
-        self._both = hstack([matrix, matrix.power(2)], format="csr")
-        if matrix.nnz > _DENSE_FROM * np.prod(matrix.shape):
-            self._both = self._both.toarray()
-        self._sizes = np.bincount(strata)
+
+class GroupSums:
+    """Sums a matrix's rows within fixed groups, for many different sets of rows."""
+
+    def __init__(self, matrix: csr_array, groups: Array, count: int) -> None:
+        is_dense = matrix.nnz > _DENSE_FROM * np.prod(matrix.shape)
+        self._values = matrix.toarray() if is_dense else matrix
+        self._order = np.argsort(groups, kind="stable").astype(np.int32)
+        self._sizes = np.bincount(groups, minlength=count)
         self._starts = np.cumsum([0, *self._sizes])
-        self._totals = self._sum(np.arange(len(strata)), self._starts)
+        self.totals = self._sum(self._order, self._starts)
 
     def _sum(self, rows: Array, starts: Array) -> Array:
-        cells = np.ones(len(rows), np.float32), rows.astype(np.int32), starts.astype(np.int32)
-        sums = csr_array(cells, (len(starts) - 1, len(self.strata))) @ self._both
-        return np.asarray(sums.toarray() if issparse(sums) else sums, np.float64)
+        if issparse(self._values):
+            return sum_runs(self._values[rows], starts).astype(np.float64)
+        cells = np.ones(len(rows), np.float32), rows, starts.astype(np.int32)
+        summing = csr_array(cells, (len(starts) - 1, len(self._order)))
+        return np.asarray(summing @ self._values, np.float64)
+
+    def __call__(self, members: Array) -> tuple[Array, Array]:
+        """Each group's members, and their sums.
+
+        Where the set is most of a group, the rest is summed and taken from the total.
+        """
+        members = members.take(self._order)
+        n = np.diff(np.searchsorted(np.flatnonzero(members), self._starts))
+        inverted = 2 * n > self._sizes
+        places = np.flatnonzero(members ^ np.repeat(inverted, self._sizes))
+        sums = self._sum(self._order[places], np.searchsorted(places, self._starts))
+        sums[inverted] = np.maximum(self.totals[inverted] - sums[inverted], 0)
+        return n.astype(np.float64), sums
+
+
+class Proportions:
+    """An (articles, topics) matrix, and each article's stratum, numbered from 0."""
+
+    def __init__(self, matrix: csr_array, strata: Array) -> None:
+        self.matrix, self.strata = matrix, strata
+        both = hstack([matrix, matrix.power(2)], format="csr")
+        self._sums = GroupSums(both, strata, strata.max() + 1)
 
     def by_stratum(self, members: Array) -> Moments:
-        """Where the set is most of a stratum, the rest is summed and taken from the total."""
-        n = np.add.reduceat(members, self._starts[:-1], dtype=np.int32)
-        inverted = 2 * n > self._sizes
-        rows = np.flatnonzero(members ^ np.repeat(inverted, self._sizes))
-        both = self._sum(rows, np.searchsorted(rows, self._starts))
-        both[inverted] = np.maximum(self._totals[inverted] - both[inverted], 0)
-        return Moments(n.astype(np.float64), *np.hsplit(both, 2))
+        n, both = self._sums(members)
+        return Moments(n, *np.hsplit(both, 2))
 
     def others(self, part: Moments, sizes: Array) -> Moments:
         """The moments of all articles outside a set. `sizes` counts each stratum's with topics."""
         n = sizes - part.n
-        rest = np.maximum(self._totals - np.hstack(part[1:]), 0) * (n > 0)[:, None]
+        rest = np.maximum(self._sums.totals - np.hstack(part[1:]), 0) * (n > 0)[:, None]
         return Moments(n, *np.hsplit(rest, 2))
-
-    def by_group(self, rows: Array, groups: Array, count: int) -> Array:
-        """(groups, topics): the sums of some articles, given each one's group."""
-        order = np.argsort(groups.astype(np.int16), kind="stable")  # A radix sort, at this width.
-        starts = np.cumsum([0, *np.bincount(groups, minlength=count)])
-        return self._sum(rows[order], starts)[:, : self.topics]
 
 
 class Mean(NamedTuple):

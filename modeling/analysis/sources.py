@@ -5,6 +5,7 @@ and period is modelled as the product of an effect of each, fitted by iterative 
 fitting, and the periods' effects are then applied to one mix of venues.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from chronotopic.modeling.analysis.moments import Array
 _ITERATIONS = 30  # On 41 venues of abstracts, more change no share by a hundredth of itself.
 _PRIOR = 1.0  # Articles' worth of a topic that pull a venue's effect towards none.
 _MOSTLY = 0.5  # A change is one of sources if less than this part of it remains with them fixed.
+_STEPS, _LONGEST_STEP = 3, 2  # Over two periods, a biennial venue cancels out.
 _LEAST_STEP = 1.2  # A smaller ratio between two periods is not read as a trend.
 _LEAST_Z = 3  # Nor is a step that is within this many standard errors.
 
@@ -59,19 +61,33 @@ class Step(NamedTuple):
     strength: float
 
 
-def steps_of_sources(mix: FixedMix, topic: int) -> list[Step]:
-    """Those of one topic, the surest first."""
+def steps_of_sources(mix: FixedMix) -> dict[int, list[Step]]:
+    """For each topic that has any, its surest few steps that do not overlap, the surest first."""
     n = mix.counts.sum(axis=0)
     filled = np.flatnonzero(n)
-    n, raw, fixed = n[filled], mix.raw[filled, topic] + 1e-9, mix.fixed[filled, topic] + 1e-9
-    change = np.diff(np.log(raw))
-    z = 2 * np.abs(np.diff(np.sqrt(raw))) / np.sqrt(1 / n[1:] + 1 / n[:-1])
+    lag = np.subtract.outer(*[np.arange(len(filled))] * 2)
+    after, before = (filled[t] for t in np.nonzero((lag > 0) & (lag <= _LONGEST_STEP)))
+    root, raw, fixed = np.sqrt(mix.raw), np.log(mix.raw + 1e-9), np.log(mix.fixed + 1e-9)
+    z = 2 * np.abs(root[after] - root[before]) / np.sqrt(1 / n[after] + 1 / n[before])[:, None]
+    change = raw[after] - raw[before]
     found = (z > _LEAST_Z) & (np.abs(change) > np.log(_LEAST_STEP))
-    found &= is_of_sources(change, np.diff(np.log(fixed)))
-    parts, effects = mix.counts[:, filled] / n, mix.effects[:, topic]
-    steps = []
-    for t in np.flatnonzero(found):
-        excess = effects - parts[:, t : t + 2].mean(axis=1) @ effects
-        venue = (np.sign(change[t]) * (parts[:, t + 1] - parts[:, t]) * excess).argmax()
-        steps.append(Step(int(filled[t]), int(filled[t + 1]), int(venue), float(z[t])))
-    return sorted(steps, key=lambda step: -step.strength)
+    found &= is_of_sources(change, fixed[after] - fixed[before])
+    parts, steps = mix.counts / np.maximum(n, 1), dict[int, list[Step]]()
+    pairs, topics = np.nonzero(found)
+    for i, k in sorted(zip(pairs.tolist(), topics.tolist(), strict=True), key=lambda at: -z[at]):
+        own, first, last = steps.setdefault(k, []), int(before[i]), int(after[i])
+        if len(own) < _STEPS and all(last <= s.before or first >= s.after for s in own):
+            excess = mix.effects[:, k] - (parts[:, first] + parts[:, last]) @ mix.effects[:, k] / 2
+            venue = (np.sign(change[i, k]) * (parts[:, last] - parts[:, first]) * excess).argmax()
+            own.append(Step(first, last, int(venue), float(z[i, k])))
+    return steps
+
+
+def gaps(counts: Array, filled: Array) -> list[tuple[int, int]]:
+    """The first and last period of each run in which a venue is missing between its articles.
+
+    Only the `filled` periods count. A single one is no gap, since some venues are biennial.
+    """
+    periods = np.flatnonzero(filled)
+    present = np.flatnonzero(counts[periods])
+    return [(periods[a + 1], periods[b - 1]) for a, b in pairwise(present) if b - a > 2]

@@ -10,7 +10,7 @@ from chronotopic.modeling.analysis.contrast import (
     regression_weights,
 )
 from chronotopic.modeling.analysis.keyness import keyness, rates
-from chronotopic.modeling.analysis.moments import Proportions, critical_value
+from chronotopic.modeling.analysis.moments import GroupSums, Proportions, critical_value
 
 YEARS, TOPICS = 8, 12
 EFFECT = np.array([0.06, -0.06, *[0] * (TOPICS - 2)])
@@ -51,10 +51,9 @@ def test_sums_agree_with_plain_ones(density):
             assert moments.n[t] == len(rows)
             assert moments.sums[t] == pytest.approx(rows.sum(axis=0), abs=1e-4)
             assert moments.squares[t] == pytest.approx((rows**2).sum(axis=0), abs=1e-4)
-    rows = np.flatnonzero(members)
-    assert table.by_group(rows, rows % 2, 2)[1] == pytest.approx(
-        plain[rows[rows % 2 == 1]].sum(axis=0), abs=1e-4
-    )
+    n, sums = GroupSums(csr_array(plain), np.arange(300) % 2 * 2, 4)(members)
+    assert n.tolist() == [members[::2].sum(), 0, members[1::2].sum(), 0]
+    assert sums[2] == pytest.approx(plain[1::2][members[1::2]].sum(axis=0), abs=1e-4)
 
 
 @pytest.mark.parametrize(("size", "part"), [(1600, 0.5), (400, 0.04), (48, 0.5)])

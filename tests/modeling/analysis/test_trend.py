@@ -70,14 +70,14 @@ def test_a_missing_venue_is_not_taken_for_a_fall():
     mix = sourced(counts, np.outer([0.02, 0.2, 0.03], growth))
     assert mix.raw[2, 0] < mix.raw[1, 0] / 2
     assert mix.fixed[:, 0] / mix.fixed[0, 0] == pytest.approx(growth, rel=0.02)
-    assert sorted(step[:3] for step in steps_of_sources(mix, 0)) == [(1, 2, 1), (2, 3, 1)]
+    assert sorted(step[:3] for step in steps_of_sources(mix)[0]) == [(1, 2, 1), (2, 3, 1)]
 
 
 @pytest.mark.parametrize("counts", [[[900, 900], [400, 300]], [[900, 0], [0, 900]]])
 def test_a_real_fall_is_not_put_down_to_sources(counts):
     mix = sourced(counts, np.outer([0.2, 0.25], [1, 0.3]))
     assert mix.fixed == pytest.approx(mix.raw, rel=0.05)
-    assert not steps_of_sources(mix, 0)
+    assert not steps_of_sources(mix)
 
 
 def test_a_burst_is_found_with_its_span_and_noise_is_not():
@@ -85,4 +85,4 @@ def test_a_burst_is_found_with_its_span_and_noise_is_not():
     rates = np.full((8, 3000), 0.01)
     rates[4:7, 5] = [0.08, 0.15, 0.1]
     holders = np.random.default_rng(0).poisson(rates * exposure[:, None]).astype(np.float32)
-    assert [burst[:4] for burst in bursts(holders, exposure, 10)] == [(5, 4, 5, 6)]
+    assert [burst[:4] for burst in bursts(holders, exposure, 0, 10)] == [(5, 4, 5, 6)]

@@ -233,13 +233,21 @@ def test_an_analyzer_from_before_folding_loads():
 
 
 def test_the_lead_is_the_title_and_the_opening(tmp_path):
-    counts = count(tmp_path, [{"title": "Orbit", "text": "cell orbit " + "gene " * 48 + "star"}] * 2)
+    counts = count(
+        tmp_path, [{"title": "Orbit", "text": "cell orbit " + "gene " * 48 + "star"}] * 2
+    )
     lead = dict(zip(counts.words, counts.lead.toarray()[1], strict=True))
     assert lead == pytest.approx({"cell": 1, "orbit": 1.905, "gene": 8.533, "star": 0}, abs=1e-3)
 
 
 def test_uses_include_those_inside_phrases(tmp_path):
-    extras = ("cell cycle", 2), ("cycle arrest", 3), ("cell cycle arrest", 9), ("cell, cycle, arrest", 7), ("cell.", 5)
+    extras = (
+        ("cell cycle", 2),
+        ("cycle arrest", 3),
+        ("cell cycle arrest", 9),
+        ("cell, cycle, arrest", 7),
+        ("cell.", 5),
+    )
     texts = [f"{text} cell" for text in prose(*extras)[:100]] + prose()[100:]
     counts = count(tmp_path, texts)
     for term in ("cell", "cycle", "cell cycle", "cycle arrest"):
