@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple, cast
 
 from chronotopic.modeling.storage.terms import terms
 
-MAX_CLAUSES = 32
+MAX_CLAUSES = 32  # Each costs a look-up in the index.
 
 Field = Literal["any", "title", "author", "word"]
 
-_MAX_DEPTH = 16
+_MAX_DEPTH = 16  # Deeper brackets are ignored, which bounds the recursion.
 _MIN_PREFIX = 3  # A shorter prefix would read much of the index.
 _OPERATORS = ("and", "or", "not")
 _TOKEN = re.compile(

@@ -97,6 +97,8 @@ class SqliteTarget(Target):
             self._draft.touch()
             same_owner = _give_to_owner(self._file, self._draft)
             with Location.parse(self._draft).connect(writable=True) as connection:
+                # Abstracts leave a sixth of a 4 KB page empty.
+                connection.exec_driver_sql("PRAGMA page_size=16384")
                 # Nobody reads the draft, and a broken one is thrown away: it needs no journal.
                 for setting in ("journal_mode=OFF", "synchronous=OFF", "cache_size=-65536"):
                     connection.exec_driver_sql(f"PRAGMA {setting}")

@@ -12,9 +12,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 GLUE = "\N{SUBSTITUTE}"
-"""Holds the place of a character that is to be read as if it were not there."""
+"""Replaces a character that the tokenizer is to skip, such as a hyphen inside a broken word."""
 
-_NOTICE_LENGTH = 300
+_NOTICE_LENGTH = 300  # Characters. Publishers' copyright lines are shorter, and lie at the ends.
 _CLAUSE = re.compile(r"\A[^\n]{1,120}?(?:[a-z]{2}\.|\(s\)\.|\.[A-Z]\.|$)", re.MULTILINE)
 
 

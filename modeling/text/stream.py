@@ -30,7 +30,7 @@ _THREADS = min(os.cpu_count() or 1, 8)
 
 
 def _simplified(byte: int) -> int:
-    """Fewer distinct chunks with the same words: one case, one space, one punctuation mark."""
+    """Map ASCII to lower case, one space and one punctuation mark, so that fewer chunks differ."""
     character = chr(byte)
     if byte > 127 or character == "'":
         return byte
@@ -103,7 +103,7 @@ class WordStream:
         self.markup: Counter[str] = Counter()
         self.blanked: set[int] = set()
         """The documents in which `blank` has removed words."""
-        # Polars forgets the numbering once no series has this type.
+        # Polars keeps the chunks' numbers only while some series has this type.
         self._chunks = pl.Series([], dtype=pl.Categorical(pl.Categories.random()))
         with TemporaryFile() as cut:
             sizes, distinct = [], 0

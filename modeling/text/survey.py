@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from chronotopic.modeling.text.analyzer import normalize
 from chronotopic.modeling.text.inflections import Inflections
 from chronotopic.modeling.text.options import TextOptions
 from chronotopic.modeling.text.stops import (
@@ -83,6 +84,10 @@ def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
         inflections = Inflections(words, _words_by_language(by_language, present, stop, options))
         meetings = sum(each_batch(inflections.meetings), csr_array((size, size)))
         term = inflections.fold(meetings, uses, len(detected))
+        # A stop word takes its term's other forms with it only if it is the form that is shown.
+        listed = set(map(normalize, options.stop_words))
+        apart = [i for i, word in enumerate(words) if word in listed]
+        term[apart] = apart
         unused = inflections.unused_forms(term, uses)
     folded = np.flatnonzero(term != np.arange(size))
     forms = folded[np.argsort(-uses[folded], kind="stable")].tolist()

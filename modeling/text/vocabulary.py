@@ -38,12 +38,13 @@ def limits(documents: NDArray[np.int64], texts: int, options: TextOptions) -> tu
     """The fewest and the most texts that a word may be in, given how many each one is in."""
     least = options.min_documents
     if least is None:
+        # A larger archive has more chance words. This gives 2 at 1,000 texts and 10 at 55,000.
         least = int(np.clip(round(texts ** (1 / 3) / 4), 2, 10))
         if texts < 5 or not (documents >= least).any():
             least = 1
     most = int((options.max_share or _MAX_SHARE) * texts)
     if options.max_share is None:
-        # In a small or narrow archive the commonest words are the subject, and not its backdrop.
+        # In a small or narrow archive the commonest words are its subject, so they are kept.
         remaining = (documents >= least).sum()
         if texts < 50 or remaining < 500 or (documents > most).sum() > remaining / 10:
             most = texts
@@ -53,7 +54,7 @@ def limits(documents: NDArray[np.int64], texts: int, options: TextOptions) -> tu
 def table_codes(
     words: list[str], documents: NDArray[np.int64], uses: NDArray[np.int64], texts: int
 ) -> NDArray[np.bool_]:
-    """Two letters that fill a few texts, as "SW" fills weather tables. They would take topics."""
+    """Two letters that fill a few texts, as "SW" fills weather tables. They would form topics."""
     short = np.array([len(word) == 2 and word.isascii() and word.isalpha() for word in words])
     return np.asarray(short & (uses >= _CODE_USES * documents) & (documents < _CODE_SHARE * texts))
 

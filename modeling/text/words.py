@@ -9,7 +9,7 @@ from chronotopic.modeling.text.markup import GLUE
 SPACES = " \t\r\n\f\v-"
 """The ASCII characters that may stand between the words of a phrase."""
 
-MAX_LENGTH = 60
+MAX_LENGTH = 60  # Anything longer is a sequence, a code or text that lost its spaces.
 
 _LETTER = r"[\p{L}\p{M}\p{Nd}\u200c\u200d]"
 _ENDING = rf"{GLUE}*+['’]{GLUE}*+(?i:[dst]|[lvrs]{GLUE}*+[let])(?!{GLUE}*+{_LETTER})"
@@ -35,7 +35,7 @@ def normalize(word: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    """If this is rather a clause, in a script that puts no spaces between its words."""
+    """Whether this is a whole clause, in a script that puts no spaces between words."""
     return not word.isascii() and bool(_UNSPACED.search(word))
 
 
@@ -54,7 +54,7 @@ def tokens(masked: str) -> tuple[list[tuple[int, int]], list[str | None]]:
 
 
 def words_of(masked: str) -> list[str | None]:
-    """The same without the spans."""
+    """The words that `tokens` finds, without their spans."""
     if masked.isascii() and masked.isalpha() and 1 < len(masked) <= MAX_LENGTH:
         return [masked.lower()]
     return [_word(token) for token in _TOKEN.findall(masked)]

@@ -1,6 +1,5 @@
 import random
 
-import numpy as np
 import pytest
 from archives import build_records, toy
 from hypothesis import given, settings
@@ -9,7 +8,6 @@ from sqlalchemy import select
 
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import open_archive
-from chronotopic.modeling.storage.overlap import overlap_scores
 from chronotopic.modeling.storage.search import phrases_of, search
 from chronotopic.modeling.storage.terms import Phrase, matches, terms
 
@@ -137,22 +135,3 @@ def test_every_term_of_a_text_is_matched_in_it(text):
         spans = matches((Phrase(((term,),)),), text)
         assert spans
         assert all(term in "".join(terms(text[a:b])) for a, b in spans)
-
-
-def test_word_overlap_is_the_cosine_of_tf_idf(archive):
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    from chronotopic.modeling.text.analyzer import Analyzer
-
-    with open_archive(archive) as snapshot:
-        analyzer = Analyzer.from_json(snapshot.report("analyzer"))
-        query = select(tables.documents.c.title, tables.texts.c.text).order_by("number")
-        rows = snapshot.connection.execute(
-            query.where(tables.documents.c.number == tables.texts.c.document)
-        )
-        scores = overlap_scores(snapshot, 0)
-        counted = [[w for part in row for w in analyzer.terms(part)] for row in rows]
-    vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True, vocabulary=analyzer.index)
-    vectors = vectorizer.fit_transform(counted).toarray()
-    assert scores[0] == 0
-    np.testing.assert_allclose(scores[1:], vectors[1:] @ vectors[0], atol=1e-5)

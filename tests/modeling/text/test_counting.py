@@ -209,7 +209,9 @@ def test_inflections_are_one_term_in_their_commonest_form(tmp_path):
     typed = "Tooth", "neural network", "networked"
     assert list(map(analyzer.term, typed)) == ["teeth", "neural networks", "network"]
     assert analyzer.inflections("neuron") == ["neurons", "neuron"]
-    assert "neurons" not in count(tmp_path, texts, stop_words=("neuron",)).words
+    stopped = count(tmp_path, texts, stop_words=("neurons", "tooth"))
+    assert not {"neuron", "neurons"} & set(stopped.words)
+    assert bag(stopped, 0)["teeth"] == 1
     assert "neuron" in count(tmp_path, texts, fold_inflections=False).words
 
 
