@@ -19,11 +19,12 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.0995 else f"{100 * share:.2g}%"
 
 
-def points(change: float) -> str:
+def points(change: float, decimals: int | None = None) -> str:
     """A difference of shares in percentage points, with its sign: +12, −0.34."""
     size = 100 * abs(change)
-    digits = f"{size:.0f}" if size >= 9.95 else f"{size:.2g}" if size >= 0.001 else "0"
-    return digits if digits == "0" else ("+" if change > 0 else "−") + digits
+    decimals = 0 if decimals is None and not 0.001 <= size < 9.95 else decimals
+    digits = f"{size:.2g}" if decimals is None else f"{size:.{decimals}f}"
+    return ("+" if change > 0 else "−") + digits if float(digits) else digits
 
 
 def number(value: float) -> str:

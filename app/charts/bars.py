@@ -57,6 +57,8 @@ def bars(
         if bar.mark is not None:
             shape += _rule(axis(bar.mark), axis(bar.mark), y + 18, y + 32)
         if bar.interval:
+            x = f"{axis(zero):.2f}%"
+            shape += f'<line class="axis" x1="{x}" x2="{x}" y1="{y + 18}" y2="{y + 32}"/>'
             shape += _rule(axis(bar.interval[0]), axis(bar.interval[1]), y + 25, y + 25)
         marks.append(f'<g class="{bar.ink}">{linked(shape, bar.name, bar.href)}</g>')
     rows = [Row((bar.name, bar.value, *bar.extra), bar.href) for bar in items]

@@ -66,8 +66,9 @@ def profile_figures(
         figures["topics"] = _shares(context, found.topics, "topic")
     if found.subtopics:
         figures["subtopics"] = _shares(context, found.subtopics, "subtopic")
-    if found.topics and sum(era.modelled > 0 for era in found.eras) > 1:
-        figures["changes"] = SetDrawing(context, None, wanted.filters, found.eras).changes(found)
+    eras = [era for era in found.eras if window.touches(era)]
+    if found.topics and sum(era.modelled > 0 for era in eras) > 1:
+        figures["changes"] = SetDrawing(context, None, wanted.filters, eras).changes(found)
     return figures
 
 
@@ -94,6 +95,7 @@ def _differences(context: Context, found: Sequence[TopicDifference], kind: Kind)
             extra=(t.low, t.high, t.clear, t.a, t.b),
         )
         for t in found
+        if max(t.a, t.b) >= _LEAST_SHARE or t.clear or kind == "subtopic"
     ]
     columns = [kind, "difference", "low", "high", "clear", "a", "b"]
     return bars(f"Differences in {kind}s, in percentage points", items, columns, points)

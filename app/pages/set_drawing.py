@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chronotopic.app.charts import series
-from chronotopic.app.charts.figure import Figure
+from chronotopic.app.charts.figure import Figure, marked
 from chronotopic.app.charts.series import Point, Series
 from chronotopic.app.charts.spans import spans, strips
 from chronotopic.app.pages.drawing import Drawing, Opener
@@ -53,15 +53,17 @@ class SetDrawing(Drawing):
         pairs = [(sum(counts[slice(*p.slices)]), p.documents) for p in self._bins]
         line = Series(found.name, "s0", self._fractions(self._bins, pairs, self._opener()))
         columns = ["set", "period", "share", "articles", "out_of"]
-        return series.curves("Its share of the archive", self._axis, [line], columns, height=150)
+        return series.curves("Its share of the archive", self._axis, [line], columns, height=130)
 
     def changes(self, found: Profile) -> Figure:
-        """For a drawing whose bins are the profile's eras."""
+        """For a drawing whose bins are some of the profile's eras."""
+        first = found.eras.index(self._bins[0])
+        shown = slice(first, first + len(self._bins))
         drawn = [topic for topic in found.topics[:_BANDS] if topic.share >= _LEAST_BAND]
         drawn = drawn or found.topics[:_BANDS]
         shares, totals = (
-            np.array([t.shares for t in drawn], float),
-            [p.modelled for p in found.eras],
+            np.array([t.shares[shown] for t in drawn], float),
+            [p.modelled for p in self._bins],
         )
         return self._bands("Its topics over time", drawn, shares, totals, "article")
 
@@ -113,7 +115,7 @@ class SetDrawing(Drawing):
                 note=f": {percent(b.before)} of articles before, {percent(b.at_peak)} in {b.peak}",
                 extra=(b.before, b.peak, b.end),
             )
-            return Series(b.word, "s1", [point])
+            return Series(b.word, f"t{b.topic.id}" if b.topic else "s7", [point])
 
         columns = ["word", "period", "at_peak", "before", "peak", "end"]
         return spans("Bursting words", self._axis, list(map(row, found)), columns)
@@ -137,6 +139,12 @@ class SetDrawing(Drawing):
         return strips(
             "Each journal’s articles", self._axis, rows, ["journal", "period", "articles"]
         )
+
+    def with_shift(self, share: Figure, found: Sources | None) -> Figure:
+        """A topic's share, marked where its clearest change of sources falls."""
+        if not (found and found.shifts):
+            return share
+        return marked(share, self._axis, found.shifts[0].year, "sources change")
 
     def sources(self, topic: Topic, found: Sources | None, ink: str) -> dict[str, Figure]:
         """A topic's share with the mix of venues fixed, and the coverage of its main venues."""

@@ -54,7 +54,7 @@ def _share_figures(
     draw, counts = SetDrawing(context, window), [share.documents for share in found.shares]
     articles = draw.histogram("Articles by period", counts, height=70, topic=found.id, min_share=0)
     return {
-        "share": draw.share(found),
+        "share": draw.with_shift(draw.share(found), venues),
         "articles": articles,
         **draw.sources(found, venues, f"t{found.id}"),
     }

@@ -9,7 +9,7 @@ from chronotopic.app.queries.facets import Mask
 from chronotopic.app.queries.key_words import word_counts
 from chronotopic.app.queries.periods import CHART_BINS, Period, coarsened, periods, rows_in
 from chronotopic.app.queries.schemas import Schema
-from chronotopic.app.queries.topics import Floats
+from chronotopic.app.queries.topics import Floats, Topic, shown_topics
 from chronotopic.modeling.analysis.bursts import BASELINE, bursts
 from chronotopic.modeling.analysis.moments import sum_runs
 from chronotopic.modeling.storage.database import Snapshot
@@ -22,6 +22,8 @@ _BUDGET = 900_000  # Word counts read from a set: about 13,000 abstracts.
 
 class BurstingWord(Schema):
     word: str
+    topic: Topic | None
+    """The topic that uses it most, unless that is hidden."""
     period: str
     """The period in which the burst begins."""
     year: float
@@ -87,6 +89,7 @@ def bursting_words(s: Snapshot, inside: Mask, before: Mask) -> list[BurstingWord
     found = [
         BurstingWord(
             word=word_counts(s).words[burst.word],
+            topic=shown_topics(s).get(word_counts(s).topics[burst.word]),
             period=spans[burst.first].label,
             year=spans[burst.first].start,
             end=spans[burst.last].end,

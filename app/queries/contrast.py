@@ -16,7 +16,7 @@ from chronotopic.modeling.analysis.moments import Difference, Moments
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Snapshot
 
-_SUBTOPICS, _WORDS, _SHARED_TOPICS, _TOPIC_WORDS = 16, 16, 3, 8
+_SUBTOPICS, _WORDS, _SHARED_TOPICS, _TOPIC_WORDS = 14, 16, 3, 8
 _ON_TOPIC = 0.2  # An article with this much of a topic takes many of its words from it.
 _LEAST_ARTICLES = 3
 _OWN_WORDS = 500  # A topic's most probable, of those that it uses more than topics do on average.
@@ -91,8 +91,10 @@ def _differences(mixes: Mixes, gap: Difference) -> list[TopicDifference]:
     value = gap.value
     ranked = mixes.ranked(value)
     if mixes.kind == "subtopic":
-        surest = set(mixes.ranked(np.maximum(gap.low, -gap.high))[:_SUBTOPICS])
-        ranked = [k for k in ranked if k in surest and (gap.low[k] > 0 or gap.high[k] < 0)]
+        surest = mixes.ranked(np.maximum(gap.low, -gap.high))[:_SUBTOPICS]
+        kept = {k for k in surest if gap.low[k] > 0 or gap.high[k] < 0}
+        kept.update(mixes.ranked(np.abs(value))[: _SUBTOPICS // 2])
+        ranked = [k for k in ranked if k in kept]
     return [
         TopicDifference(
             **dict(mixes.shown[k]),

@@ -37,13 +37,18 @@ class KeyWord(Schema):
 
 class WordCounts(NamedTuple):
     words: list[str]
+    topics: list[int]
+    """The topic that uses each most."""
     matrix: csr_array
     """(articles, words), without Roman numerals or, among long texts, passing mentions."""
 
 
 def word_counts(s: Snapshot) -> WordCounts:
     def read() -> WordCounts:
-        words = list(s.connection.scalars(select(tables.words.c.word).order_by(tables.words.c.id)))
+        rows = s.connection.execute(
+            select(tables.words.c["word", "topic"]).order_by(tables.words.c.id)
+        ).all()
+        words, topics = [row.word for row in rows], [row.topic for row in rows]
         query = select(tables.postings.c.entries).order_by(tables.postings.c.word)
         packed = s.connection.scalars(query).all()
         starts = np.cumsum([0, *map(len, packed)]) // ENTRY.itemsize
@@ -57,7 +62,7 @@ def word_counts(s: Snapshot) -> WordCounts:
             counts[starts[w] : starts[w + 1]] = 0
         matrix = csc_array(cells, (s.archive.documents, len(words)))
         matrix.eliminate_zeros()
-        return WordCounts(words, matrix.tocsr())
+        return WordCounts(words, topics, matrix.tocsr())
 
     return s.cached("word counts", read)
 

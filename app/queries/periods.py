@@ -47,6 +47,11 @@ class Window(Schema):
     def bounded(self) -> bool:
         return self.year_from is not None or self.year_to is not None
 
+    def touches(self, period: Period) -> bool:
+        start = -np.inf if self.year_from is None else self.year_from
+        end = np.inf if self.year_to is None else self.year_to + 1
+        return max(start, period.start) < min(end, period.end)
+
 
 class Years(Window):
     time_from: Time | None = None
@@ -99,9 +104,7 @@ def chart_bins(s: Snapshot) -> list[Period]:
 
 def periods_in(s: Snapshot, window: Window) -> list[Period]:
     """The slices that the window touches."""
-    start = -np.inf if window.year_from is None else window.year_from
-    end = np.inf if window.year_to is None else window.year_to + 1
-    found = [p for p in periods(s) if p.end > start and p.start < end and start < end]
+    found = list(filter(window.touches, periods(s)))
     if periods(s) and not found:
         raise InputError("Those years are outside the archive, or in the wrong order.")
     return found

@@ -178,9 +178,12 @@ class GrainTrends:
         whole = Moments(*map(np.add, past, self._own))
         bins = own_eras(self._s, whole.n, int(whole.n.sum()), CHART_BINS)
         found = trend.births(whole.merged(strata(self._s).bins(bins), len(bins)))
+        # A last year that has only one venue yet would put that venue's subjects first.
+        fixed = self.venues and np.nanmax(self.venues.mix.fixed[:, found.topics], axis=0)
+        height = found.peak if fixed is None else np.minimum(found.peak, fixed)
         shown = [
             i
-            for i in np.argsort(-found.peak)
+            for i in np.argsort(-height)
             if found.topics[i] in self.mixes.shown
             and bins[found.periods[i]].end > self._span.bins[0].start
         ]

@@ -165,6 +165,8 @@ def described(s: Snapshot, wanted: ArticleSet) -> str:
         next((f"{bound:g}" for bound in bounds if bound is not None), "")
         for bounds in ((wanted.time_from, wanted.year_from), (wanted.time_to, wanted.year_to))
     )
+    if not any(parts) and (first or last) and not (first and last):
+        return f"Articles from {first}" if first else f"Articles up to {last}"
     if first and last:
         parts.append(first if first == last else f"{first}–{last}")
     else:
