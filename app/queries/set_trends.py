@@ -85,7 +85,7 @@ class SetTrends(Schema):
     periods: list[Period]
     """`modelled` counts the set's own articles."""
     hot: list[TopicTrend]
-    """The steepest clear rises among the subtopics or, without any, among the topics."""
+    """The steepest clear rises among the subtopics or, if they have none, among the topics."""
     cold: list[TopicTrend]
     born: list[Birth]
     """In order of time."""
@@ -228,8 +228,8 @@ def set_trends(s: Snapshot, view: TrendView) -> SetTrends:
             p.model_copy(update={"modelled": int(n)})
             for p, n in zip(span.bins, broad.by_period.n, strict=True)
         ],
-        hot=fine.steepest(1),
-        cold=fine.steepest(-1),
+        hot=fine.steepest(1) or broad.steepest(1),
+        cold=fine.steepest(-1) or broad.steepest(-1),
         born=fine.born(),
         topics=broad.all(),
         words=bursting_words(s, span.inside, span.before),

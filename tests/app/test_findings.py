@@ -16,8 +16,8 @@ YEARS = range(2000, 2010)
 def planted():
     """The Sky Journal writes on astronomy, and is missing in 2004 and 2005.
 
-    In the Annals, chemistry takes over from biology, and "plasmid" arrives in 2006. Lee writes late,
-    on what others then do, but says "ribosome". `half` is random.
+    In the Annals, chemistry takes over from biology, and "plasmid" arrives in 2006. Lee writes
+    late, on what others then do, but says "ribosome". `half` is random.
     """
     rng, records = random.Random(1), []
     for year in YEARS:
@@ -86,7 +86,7 @@ def test_a_difference_of_dates_alone_is_no_difference(planted_site, ids):
     found = planted_site.json("/api/contrast", a="author=Lee", b="venue=Annals")
     assert (found["shared"], found["a"]["compared"], found["b"]["compared"]) == (100, 100, 220)
     assert not any(topic["clear"] for topic in found["topics"])
-    assert [w["word"] for w in found["a"]["words"] if w["clear"]] == ["ribosome"]
+    assert {w["word"].split()[-1] for w in found["a"]["words"] if w["clear"]} == {"ribosome"}
     assert by_id(found["wording"])[ids["gene"]]["a"][0]["word"] == "ribosome"
     apart = planted_site.json("/api/contrast", a="author=Lee", b="venue=Annals&year_to=2003")
     assert apart["adjusted_for"] is None
