@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from sqlalchemy import select
 
-from chronotopic.app.links import address
+from chronotopic.app.links import address, query_string
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import open_archive
 
@@ -26,6 +26,7 @@ class Traffic:
             self.articles = s.connection.execute(select(documents.id, documents.year)).all()
             counted = s.connection.execute(select(words.word, words["count"])).all()
             self.authors = s.connection.scalars(select(tables.authors.c.name)).all()
+            self.venues = s.connection.scalars(select(tables.documents.c.venue)).all()
             self.topics = len(s.array("alpha"))
         self.words = self.random.choices(*zip(*counted, strict=True), k=100_000)
 
@@ -48,6 +49,22 @@ class Traffic:
         def at(*path, **query):
             return address(path, query)
 
+        def some_set():
+            return pick(
+                (
+                    {"q": words(1)},
+                    {"topic": topic()},
+                    {"venue": pick(self.venues)},
+                    {"year_from": year()},
+                    {"author": pick(self.authors)},
+                    {"q": words(1), "year_to": year()},
+                )
+            )
+
+        def side():
+            """A set that is seldom empty, since a contrast refuses an empty one."""
+            return query_string(pick(({"topic": topic()}, {"venue": pick(self.venues)}, {})))
+
         twinned = {
             "topic": (3, lambda *api: at(*api, "topics", topic(), year=year())),
             "article": (6, lambda *api: at(*api, "documents", article())),
@@ -61,6 +78,9 @@ class Traffic:
             "year": (1, lambda *api: at(*api, "years", year())),
             "author": (1, lambda *api: at(*api, "authors", pick(self.authors))),
             "two articles": (0.5, lambda *api: at(*api, "compare", a=article(), b=article())),
+            "profile": (0.5, lambda *api: at(*api, "profile", **some_set())),
+            "contrast": (0.25, lambda *api: at(*api, "contrast", a=side(), b=side())),
+            "set's trends": (0.5, lambda *api: at(*api, "trends", **some_set())),
             "fit": (0.5, lambda *api: at(*api, "fit")),
         }
         return {

@@ -146,9 +146,7 @@ def _divergence(s: Snapshot, a: Moments, b: Moments, matching: Matching) -> list
     ]
 
 
-def contrast_of(s: Snapshot, first: ArticleSet, second: ArticleSet) -> Contrast:
-    names = described(s, first), described(s, second)
-    chosen = members(s, first), members(s, second)
+def contrast_between(s: Snapshot, names: tuple[str, str], chosen: tuple[Mask, Mask]) -> Contrast:
     for name, one in zip(names, chosen, strict=True):
         if not (one & modelled(s)).any():
             raise InputError(f"The set {name} has no article with topics; loosen its filters.")
@@ -180,6 +178,10 @@ def contrast_of(s: Snapshot, first: ArticleSet, second: ArticleSet) -> Contrast:
         wording=wording,
         divergence=_divergence(s, sums[0][0], sums[0][1], matching),
     )
+
+
+def contrast_of(s: Snapshot, a: ArticleSet, b: ArticleSet) -> Contrast:
+    return contrast_between(s, (described(s, a), described(s, b)), (members(s, a), members(s, b)))
 
 
 def contrast(s: Snapshot, sets: Sets) -> Contrast:

@@ -81,7 +81,8 @@ def key_words(
     ids = np.flatnonzero(a.mean) if among is None else among
     a, b = (keyness.Rates(x.mean[ids], x.square[ids], x.n) for x in (a, b))
     (gap, error), words = keyness.keyness(a, b), word_counts(s).words
-    z = critical_value(max(len(ids), 1))
+    # Twice the number of words, since variances of rare words are themselves roughly known.
+    z = critical_value(2 * len(words if among is None else among) or 1)
     return [
         KeyWord(
             word=words[ids[i]],

@@ -147,11 +147,11 @@ def difference(a: Mean, b: Mean) -> Difference:
         return np.asarray(np.maximum(mean.value * (1 - mean.value), _TINY))
 
     # A small set that happens to lack a topic shows no variance in it, so the pooled dispersion is
-    # a floor. One all-or-nothing article is added, for when both sets are small.
-    pooled = (a.n * a.variance + b.n * b.variance) / (a.n * binomial(a) + b.n * binomial(b))
+    # a floor. One all-or-nothing article is added, for when both sets lack it.
+    pooled = (a.n * a.variance + b.n * b.variance + 1) / (a.n * binomial(a) + b.n * binomial(b) + 1)
 
     def reach(mean: Mean, z: float) -> tuple[Array, Array]:
-        dispersion = np.maximum(mean.variance / binomial(mean), pooled) + 1 / mean.n
+        dispersion = np.maximum(mean.variance / binomial(mean), pooled)
         trials = mean.n / np.minimum(dispersion, 1)
         count, half = mean.value * trials, z / (2 * np.sqrt(trials))
         low = np.arcsin(np.sqrt(count / (trials + 1))) - half
