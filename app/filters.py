@@ -63,8 +63,3 @@ def marked(passage: Passage, topics: list[int]) -> Markup:
     """A mark's second class is its topic's rank, by which the key switches it on and off."""
     classes = {k: f' class="t{k} m{rank}"' for rank, k in enumerate(topics)}
     return _wrapped(passage.text, ((m.start, m.end, classes[m.topic]) for m in passage.marks))
-
-
-def contrasted(words: list[str], others: list[str]) -> Markup:
-    """The words, with emphasis on those that the others lack."""
-    return Markup(", ".join(escape(w) if w in others else f"<em>{escape(w)}</em>" for w in words))

@@ -23,7 +23,6 @@ def environment() -> Environment:
     )
     found.filters.update(
         byline=filters.byline,
-        contrasted=filters.contrasted,
         counted=text.counted,
         highlighted=filters.highlighted,
         marked=filters.marked,

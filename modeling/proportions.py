@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def proportions(gamma: NDArray[Any]) -> NDArray[Any]:
     """The mean of each row's Dirichlet distribution. An unmodelled article's zeros stay zeros."""
-    return np.asarray(gamma / np.maximum(gamma.sum(axis=1, keepdims=True), 1e-30))
+    return np.asarray(gamma / np.maximum(gamma.sum(axis=-1, keepdims=True), 1e-30))
 
 
 def sparse_proportions(gamma: "csr_array") -> "csr_array":

@@ -25,9 +25,9 @@ def search_documents(
 
 @router.get("/api/documents/{id:name}/similar")
 def list_similar(
-    context: RequestContext, id: Text, wanted: Annotated[similar.SimilarFilter, Query()]
+    context: RequestContext, id: Text, wanted: Annotated[similar.LinkChoice, Query()]
 ) -> Listing[similar.Neighbour]:
-    """An article's exact nearest neighbours among those that pass the filter."""
+    """An article's best links among those that pass the filter, with their strength."""
     return similar.similar(context.snapshot, id, wanted)
 
 
@@ -41,14 +41,16 @@ def get_marks(
 
 
 @router.get("/api/documents/{id:name}")
-def get_document(context: RequestContext, id: Text) -> document.DocumentDetail:
+def get_document(
+    context: RequestContext, id: Text, choice: Annotated[similar.RankingChoice, Query()]
+) -> document.DocumentDetail:
     """An article: its text, its topics, its nearest from each era and its other neighbours."""
-    return document.document_detail(context.snapshot, id, context.withhold)
+    return document.document_detail(context.snapshot, id, context.withhold, choice.by)
 
 
 @router.get("/api/compare")
 def compare_documents(
     context: RequestContext, pair: Annotated[document.Pair, Query()]
 ) -> document.Comparison:
-    """Two articles, the distance between them and the topics that they share."""
+    """Two articles, how near they are and what they share."""
     return document.compare(context.snapshot, pair, context.withhold)

@@ -199,10 +199,9 @@ def histogram(title: str, axis: Axis, series: Series, height: int) -> Figure:
 
 
 def timeline(title: str, axis: Axis, dots: Sequence[Series], columns: Sequence[str]) -> Figure:
-    """Articles by date and distance, the nearest highest. Each series is one article."""
-    far = max((p.value or 0 for s in dots for p in s.points), default=1)
-    frame = Frame(axis, 1.15 * far, 0, 190)
-    marks = [frame.axes(number)]
+    """Articles by date and by a value from 0 to 1. Each series is one article."""
+    frame = Frame(axis, 0, 1, 190)
+    marks = [frame.axes(percent)]
     for s in dots:
         for p in s.points:
             x, y = f"{axis(p.middle):.2f}%", f"{frame.y(p.value or 0):.0f}"

@@ -21,17 +21,17 @@ from chronotopic.app.queries import document, search
 from chronotopic.app.queries.document import MARKED_TOPICS, Pair, PartChoice
 from chronotopic.app.queries.new_text import MAX_TEXT, NewText, place
 from chronotopic.app.queries.periods import slice_at
-from chronotopic.app.queries.schemas import Text
+from chronotopic.app.queries.schemas import Limit, Text
 from chronotopic.app.queries.search import SearchFilter
-from chronotopic.app.queries.similar import SimilarFilter, similar
+from chronotopic.app.queries.similar import LinkChoice, similar
 from chronotopic.app.text import shortened
 from chronotopic.modeling.errors import InputError
 
 router = APIRouter()
 
 
-class ArticleView(SimilarFilter, PartChoice):
-    pass
+class ArticleView(LinkChoice, PartChoice):
+    limit: Limit = document.LISTED
 
 
 class PastedText(NewText):
@@ -60,7 +60,7 @@ def search_page(context: RequestContext, wanted: Annotated[SearchFilter, Query()
 
 @router.get("/documents/{id:name}")
 def article(context: RequestContext, id: Text, view: Annotated[ArticleView, Query()]) -> Response:
-    found = document.document_detail(context.snapshot, id, context.withhold)
+    found = document.document_detail(context.snapshot, id, context.withhold, view.by)
     page = Page(context, found.title, ("documents", id), stated(view), data=found)
     page.citations["article"] = Citation.of(found)
     if found.topics:
@@ -69,14 +69,13 @@ def article(context: RequestContext, id: Text, view: Annotated[ArticleView, Quer
         page.figures["eras"] = Drawing(context).counterparts(
             found.counterparts, found.time, "this article"
         )
-    filtered = bool(page.query.keys() - {"part"})
     return page.respond(
         "article.html",
         article=found,
         passage=document.passage(context.snapshot, found, view.part),
         marked=found.topics[:MARKED_TOPICS],
         view=view,
-        nearest=similar(context.snapshot, id, view).items if filtered else found.similar,
+        nearest=similar(context.snapshot, id, view),
     )
 
 
@@ -136,7 +135,10 @@ def place_from_address(context: RequestContext, new: Annotated[PastedText, Query
 
 async def _pasted(request: Request) -> PastedText:
     """The form's fields. Starlette's own parser would refuse a long text at a megabyte."""
-    fields = dict(parse_qsl((await request.body()).decode(errors="replace")))
+    # The buttons that page through links put their choice in the address, which then comes first.
+    fields = dict(parse_qsl((await request.body()).decode(errors="replace"))) | dict(
+        request.query_params
+    )
     try:
         return PastedText.model_validate(fields)
     except ValidationError as error:

@@ -338,16 +338,16 @@ class Drawing:
                         c.date or str(c.year),
                         c.time or 0,
                         c.time or 0,
-                        c.distance,
+                        c.strength,
                         href=self._links("documents", c.id),
-                        extra=(c.id, c.era),
+                        extra=(c.id, c.era, c.distance),
                     )
                 ],
             )
             for c in found
         ]
-        columns = ["title", "date", "distance", "id", "era"]
-        figure = series.timeline("The nearest article from each era", self._axis, dots, columns)
+        columns = ["title", "date", "strength", "id", "era", "distance"]
+        figure = series.timeline("The best link from each era", self._axis, dots, columns)
         return figure if time is None else marked(figure, self._axis, time, name)
 
     def dating(self, placed: Placement) -> Figure:

@@ -7,19 +7,28 @@ from pydantic import Field, JsonValue
 from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries import similar
-from chronotopic.app.queries.articles import Article, fields, find_article, modelled, proportions
-from chronotopic.app.queries.schemas import NotFoundError, Paging, Schema, Text
-from chronotopic.app.queries.similar import Counterpart, Neighbour, Overlap, Reason
+from chronotopic.app.queries.articles import (
+    Article,
+    fields,
+    find_article,
+    proportion_matrix,
+    proportions,
+)
+from chronotopic.app.queries.inference import LEAST_SUBTOPIC
+from chronotopic.app.queries.reasons import Connection, Reason, connection, reasons
+from chronotopic.app.queries.schemas import NotFoundError, Schema, Text
+from chronotopic.app.queries.similar import By, Counterpart, Era, Links, Neighbour, Overlap
 from chronotopic.app.queries.topics import Floats, Topic, TopicPart, parts, shown_topics
 from chronotopic.app.queries.vocabulary import analyzer, probabilities, vocabulary
 from chronotopic.app.text import counted
-from chronotopic.modeling.similarity import distances
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS
 from chronotopic.modeling.storage.privacy import public_columns
 
 MARKED_TOPICS = 5
-_PART_LENGTH, _LISTED = 40_000, 6
+LISTED = 6
+_PART_LENGTH = 40_000
 _LEAST_LIFT = 3
 _TEXT = select(tables.texts.c.text, tables.texts.c.extra).filter_by(document=bindparam("number"))
 _INFLUENCE = (
@@ -44,6 +53,7 @@ class Document(Article):
     dirichlet: list[float] | None
     """The posterior Dirichlet parameters of its proportions, by topic id."""
     topics: list[TopicPart]
+    subtopics: list[TopicPart]
     text: str | None
     """Null if it is withheld, or the source had only word counts."""
     extra: dict[str, JsonValue]
@@ -55,6 +65,8 @@ class Document(Article):
 class DocumentDetail(Document):
     influence: list[Influence]
     counterparts: list[Counterpart]
+    """The best link from each era in which any article is related to it."""
+    eras: list[Era]
     similar: list[Neighbour]
     overlap: list[Overlap]
 
@@ -92,17 +104,22 @@ class Comparison(Schema):
     b: Document
     distance: float | None
     """Null if either article was not modelled."""
+    strength: float | None
+    """The chance that they are on one subject."""
+    connection: Connection | None
     reasons: list[Reason]
 
 
 def _document_fields(s: Snapshot, row: Row[Any], withhold: bool) -> dict[str, Any]:
     wanted = {"number": row.number}
     text, extra = s.connection.execute(_TEXT, wanted).one()
+    subtopics = proportion_matrix(s, SUBTOPICS)[row.number : row.number + 1].toarray()[0]
     has_topics = row.unmodelled is None
     return fields(s, row) | {
         "url": row.url if (row.url or "").lower().startswith(("http://", "https://")) else None,
         "dirichlet": s.array("dirichlet")[row.number].tolist() if has_topics else None,
         "topics": parts(s, proportions(s)[row.number], row.slice) if has_topics else [],
+        "subtopics": parts(s, subtopics, row.slice, LEAST_SUBTOPIC, SUBTOPICS),
         "text": None if withhold else text,
         "extra": public_columns(extra, s.archive.shown_columns, text_withheld=withhold),
     }
@@ -121,26 +138,32 @@ def document(s: Snapshot, article_id: str, withhold: bool) -> Document:
     return Document(**_document_fields(s, find_article(s, article_id), withhold))
 
 
-def document_detail(s: Snapshot, article_id: str, withhold: bool) -> DocumentDetail:
+def document_detail(
+    s: Snapshot, article_id: str, withhold: bool, by: By = "subject"
+) -> DocumentDetail:
     row = find_article(s, article_id)
-    apart = similar.distances_from_article(s, row.number)
+    links = Links.of_article(s, row.number, by)
     return DocumentDetail(
         **_document_fields(s, row, withhold),
         influence=_influence(s, row.number),
-        counterparts=similar.counterparts(s, apart, s.array("roots")[row.number], row.slice),
-        similar=similar.neighbours(s, apart, modelled(s), Paging(limit=_LISTED)).items,
-        overlap=similar.overlapping(s, row.number, _LISTED),
+        counterparts=links.counterparts(),
+        eras=links.eras,
+        similar=links.best(similar.LinkChoice(limit=LISTED)).items,
+        overlap=links.overlapping(LISTED),
     )
 
 
 def compare(s: Snapshot, pair: Pair, withhold: bool) -> Comparison:
     a, b = find_article(s, pair.a), find_article(s, pair.b)
-    root, other = s.array("roots")[[a.number, b.number]]
+    links, other = Links.of_article(s, a.number, "subject"), similar.profile_of(s, b.number)
+    modelled = not (a.unmodelled or b.unmodelled)
     return Comparison(
         a=Document(**_document_fields(s, a, withhold)),
         b=Document(**_document_fields(s, b, withhold)),
-        distance=None if a.unmodelled or b.unmodelled else distances(other[None], root)[0],
-        reasons=similar.reasons(s, root, a.slice, b._asdict()),
+        distance=links.distances([b.number])[0] if modelled else None,
+        strength=links.strengths(b.number) if modelled else None,
+        connection=connection(s, links.profile, other) if modelled else None,
+        reasons=reasons(s, links.profile, other),
     )
 
 

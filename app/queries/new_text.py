@@ -1,25 +1,20 @@
 """A new text placed among the archive's topics and articles, from the database alone."""
 
-from collections import Counter
 from datetime import date
 
 import numpy as np
 from pydantic import Field
 
-from chronotopic.app.queries.periods import Years, periods, slice_at
-from chronotopic.app.queries.schemas import Limit, Paging, Schema, Time
-from chronotopic.app.queries.similar import (
-    Counterpart,
-    Neighbour,
-    counterparts,
-    distances_from,
-    neighbours,
-)
+from chronotopic.app.queries.inference import LEAST_SUBTOPIC, Bag, dense_posterior
+from chronotopic.app.queries.periods import periods, slice_at
+from chronotopic.app.queries.schemas import Schema, Time
+from chronotopic.app.queries.similar import Counterpart, Era, LinkChoice, Links, Neighbour
 from chronotopic.app.queries.topics import Floats, TopicPart, parts
 from chronotopic.app.queries.vocabulary import analyzer, probabilities, vocabulary
 from chronotopic.modeling.errors import InputError
-from chronotopic.modeling.similarity import root_proportions
+from chronotopic.modeling.proportions import proportions
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS
 
 MAX_TEXT = 500_000
 _DATING_WORDS = 1_000  # The text's commonest words; each costs a read of all its curves.
@@ -30,13 +25,12 @@ _EVIDENCE_POWER = 0.55
 _NO_KNOWN_WORD = "none of its words is in the model's vocabulary"
 
 
-class NewText(Years):
-    """The bounds on years apply to `similar`."""
+class NewText(LinkChoice):
+    """The bounds on years and the paging apply to `similar`."""
 
     text: str = Field(max_length=MAX_TEXT)
     year: Time | None = None
     """When it was written. Without it, the year is estimated from the words."""
-    limit: Limit = 10
 
 
 class Dating(Schema):
@@ -70,19 +64,17 @@ class Placement(Schema):
     proportions: list[float] | None = None
     """Their mean, which is what the estimator's `transform` returns."""
     topics: list[TopicPart] = Field(default=[])
+    subtopics: list[TopicPart] = Field(default=[])
     similar: list[Neighbour] = Field(default=[])
+    similar_total: int = 0
+    """The length of the whole list, of which `similar` is one page."""
     counterparts: list[Counterpart] = Field(default=[])
+    eras: list[Era] = Field(default=[])
 
     @property
     def dated(self) -> bool:
         """Whether its year is known well enough to show."""
         return self.year is not None and bool(self.year_range or not self.estimated)
-
-
-def _posterior(topics: Floats, counts: Floats, s: Snapshot) -> Floats:
-    from chronotopic.modeling.models.core.inference import infer_document  # Loads numba.
-
-    return infer_document(topics, counts, s.array("alpha"), s.array("mixes"))
 
 
 def _dating(s: Snapshot, words: list[int], counts: Floats) -> tuple[int, Floats]:
@@ -94,7 +86,7 @@ def _dating(s: Snapshot, words: list[int], counts: Floats) -> tuple[int, Floats]
     empty = np.array([not period.modelled for period in periods(s)])
     topics = curves.mean(axis=1)
     for _ in range(_DATING_ROUNDS):
-        gamma = _posterior(topics, counts, s)
+        gamma = dense_posterior(s, topics, counts)
         scores = counts @ np.log(curves @ np.float32(gamma / gamma.sum())) / counts.sum()
         best = int(np.where(empty, -np.inf, scores).argmax())
         topics = curves[:, best]
@@ -123,13 +115,14 @@ def _check_year(s: Snapshot, year: float) -> None:
 
 def place(s: Snapshot, new: NewText) -> Placement:
     ids, fine = vocabulary(s), periods(s)
-    counted = Counter(analyzer(s).terms(new.text)).most_common()
+    terms = [ids[term] for term in analyzer(s).terms(new.text)]
     year = new.year if fine else None
     if year is not None:
         _check_year(s, year)
-    if not counted:
+    if not terms:
         return Placement(modelled=False, unmodelled=_NO_KNOWN_WORD, tokens=0, year=year)
-    words, counts = [ids[word] for word, _ in counted], np.array([n for _, n in counted], float)
+    bag = Bag(s, terms)
+    words, counts = bag.words, bag.counts
     dating, year_range = [], None
     if fine and year is None:
         best, scores = _dating(s, words, counts)
@@ -140,9 +133,9 @@ def place(s: Snapshot, new: NewText) -> Placement:
             for p, score in zip(fine, scores, strict=True)
         ]
     slice_id = 0 if year is None else slice_at(s, year)
-    gamma = _posterior(probabilities(s, words, slice_id)[:, 0], counts, s)
-    mix, root = gamma / gamma.sum(), root_proportions(gamma)
-    apart = distances_from(s, root)
+    gamma, finer = (bag.posterior(grain, slice_id) for grain in (TOPICS, SUBTOPICS))
+    mix, links = proportions(gamma), Links(s, bag.profile(gamma, finer, year or 0), new.by)
+    best = links.best(new)
     return Placement(
         modelled=True,
         unmodelled=None,
@@ -155,8 +148,11 @@ def place(s: Snapshot, new: NewText) -> Placement:
         dirichlet=gamma.tolist(),
         proportions=mix.tolist(),
         topics=parts(s, mix, slice_id),
-        similar=neighbours(s, apart, new.mask(s), Paging(limit=new.limit)).items,
-        counterparts=counterparts(s, apart, root, slice_id),
+        subtopics=parts(s, proportions(finer), slice_id, LEAST_SUBTOPIC, SUBTOPICS),
+        similar=best.items,
+        similar_total=best.total,
+        counterparts=links.counterparts(),
+        eras=links.eras,
     )
 
 

@@ -26,14 +26,16 @@ def join_name(ranked: Sequence[str]) -> str:
     return ", ".join(chosen[:_WORDS])
 
 
-def name_topics(grain: FittedGrain, keywords: csr_array, words: Sequence[str]) -> list[str]:
+def name_topics(
+    grain: FittedGrain, keywords: csr_array, words: Sequence[str], evenness: float
+) -> list[str]:
     """A name should fit a topic's whole life, and no other topic.
 
-    So every slice counts alike, however many articles it has; a word scores by the roots of its
-    weights in the earlier and the later half of that life, and by the topic's share of it.
+    So at an `evenness` of 1 every slice counts alike, however many articles it has. A word scores
+    by the roots of its weights in the two halves of that life, and by the topic's share of it.
     """
     theta = grain.proportions
-    each = 1 / (np.bincount(grain.slices)[grain.slices] + _THIN)
+    each = (np.bincount(grain.slices)[grain.slices] + _THIN) ** -evenness
     members = with_values(theta, theta.data**2 * per_entry(theta, each)).T.tocsr()
     totals = members.sum(axis=1)
     before = members.data.cumsum() - per_entry(members, totals.cumsum() - totals)

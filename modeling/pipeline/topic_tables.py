@@ -97,7 +97,9 @@ def _described(fit: Fitted, grain: FittedGrain) -> Rows:
     """The columns that both grains have: id, name, label, hidden, share and two scores."""
     shares = grain.proportions.sum(axis=0, dtype=np.float64) / fit.modelled.sum()
     scores = shares, coherence(grain.topic_words, fit.counts.X), exclusivity(grain.topic_words)
-    names = name_topics(grain, fit.subjects.keywords, fit.counts.words)
+    # A subtopic may have only one or two articles in thin slices, which must not name it.
+    evenness = 1.0 if grain is fit.topics else 0.4
+    names = name_topics(grain, fit.subjects.keywords, fit.counts.words, evenness)
     for k, values in enumerate(np.column_stack(scores).tolist()):
         yield k, names[k], None, False, *values
 

@@ -7,15 +7,19 @@ minus half the expected Hellinger distance: it discounts a word shared by chance
 field where no word is shared. The last factor makes up for the words that time alone changes.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from chronotopic.modeling.similarity.hellinger import Floats, root_proportions
+
+if TYPE_CHECKING:  # The site's first page does without SciPy.
+    from scipy.sparse import csr_array
 
 # Both were chosen on the subjects of `benchmarks/subjects.json`, and on the venues' fields.
 NO_SHARED_WORD = np.float32(0.05)
@@ -23,6 +27,8 @@ TOPIC_WEIGHT = np.float32(0.1)
 _MOST_CORRECTION = 0.5  # Across the whole archive.
 _PROBES = 200  # Articles on which the slope is measured.
 _EVEN_SCORE, _STEEPNESS = 0.15, 2.0
+RELATED = _EVEN_SCORE / 3 ** (1 / _STEEPNESS)
+"""The score whose strength is a quarter."""
 
 
 def link_score(cosine: Any, subtopics: Any, topics: Any, correction: Any) -> Any:
@@ -79,7 +85,9 @@ def sparse_roots(dirichlet: csr_array) -> csr_array:
     roots = root_proportions(
         np.column_stack([dirichlet.data, np.maximum(totals - dirichlet.data, 0)])
     )
-    return csr_array((roots[:, 0].copy(), dirichlet.indices, dirichlet.indptr), dirichlet.shape)
+    return type(dirichlet)(
+        (roots[:, 0].copy(), dirichlet.indices, dirichlet.indptr), dirichlet.shape
+    )
 
 
 def _products(row: csr_array, postings: csr_array) -> Floats:

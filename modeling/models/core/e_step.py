@@ -21,7 +21,7 @@ With n and leverage zero nothing is left out, and share ∝ prior * beta: the me
 K is padded to a row's width throughout, with zeros in `prior`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +48,12 @@ class Shard(NamedTuple):
     words: NDArray[np.uint32]
     counts: Floats
     slices: NDArray[np.int64]
+
+    @classmethod
+    def of_one(cls, counts: NDArray[Any]) -> "Shard":
+        """One document, whose words are numbered in the order of its counts."""
+        starts, words = np.array([0, len(counts)], np.int64), np.arange(len(counts), dtype="u4")
+        return cls(starts, words, np.array(counts, np.float32), np.zeros(1, np.int64))
 
 
 class Topics(NamedTuple):

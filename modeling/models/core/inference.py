@@ -49,7 +49,4 @@ def infer_document(
     mixes: NDArray[Any] | None = None,
 ) -> NDArray[np.float64]:
     """One document's Dirichlet parameters, from its words' counts and their rows of the topics."""
-    size = len(counts)
-    words, only = np.arange(size, dtype=np.uint32), np.zeros(1, np.int64)
-    shard = Shard(np.array([0, size], np.int64), words, np.array(counts, np.float32), only)
-    return np.asarray(infer_shard(shard, topics, alpha, mixes)[0])
+    return np.asarray(infer_shard(Shard.of_one(counts), topics, alpha, mixes)[0])

@@ -14,7 +14,8 @@ brings it in, and by how specific the word is in the archive as a whole:
 | l           | its count in the title and the opening, where each later word counts for less    |
 | idf         | log(documents / documents that hold it)                                          |
 | residual    | residual IDF (Church and Gale 1995): how much it bunches into few documents      |
-| specificity | (residual * idf * how much more often than other words it leads) ** 1/4          |
+| specificity | (residual * idf * how much more often than other words it leads) ** 1/4,         |
+|             | times its adaptation where that is below one                                     |
 
 The exponents and the lead's weight were chosen on the subjects of `benchmarks/subjects.json`, and
 serve full texts and abstracts alike.
@@ -23,6 +24,7 @@ serve full texts and abstracts alike.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from chronotopic.modeling.compute.simd import Floats
@@ -34,6 +36,7 @@ KEYWORDS = 60
 
 _LEAD_WEIGHT = 0.7
 _LEAST_RESIDUAL = 0.1  # Lets a word that is never repeated count for something.
+_LEAST_ADAPTATION = 0.1  # Likewise a word to which no text returns.
 _LENGTHS = 32  # Quantiles of the documents' lengths, which stand for all of them.
 _ROWS_A_JOB = 2_000
 
@@ -54,11 +57,24 @@ class WordWeights(NamedTuple):
         typical = np.quantile(lengths[lengths > 0], (np.arange(_LENGTHS) + 0.5) / _LENGTHS)
         by_chance = -worded * np.expm1(-np.outer(frequency, typical)).mean(axis=1) + 0.5
         idf = np.log((worded + 1) / holding)
-        specificity = (np.log(by_chance / holding).clip(0) + _LEAST_RESIDUAL) * idf
+        specificity = ((np.log(by_chance / holding).clip(0) + _LEAST_RESIDUAL) * idf) ** 0.25
         if leads is not None:
             leading = (leads @ np.ones(X.shape[1])) / np.maximum(lengths, 1)
-            specificity *= (np.ones(X.shape[0]) @ leads + 1) / (leading @ X + 1)
-        return cls(*np.array([frequency, idf, specificity**0.25], np.float32))
+            specificity *= ((np.ones(X.shape[0]) @ leads + 1) / (leading @ X + 1)) ** 0.25
+            specificity *= _adaptation(X, leads).clip(_LEAST_ADAPTATION, 1)
+        return cls(*np.array([frequency, idf, specificity], np.float32))
+
+
+def _adaptation(X: csr_array, leads: csr_array) -> NDArray[np.float64]:
+    """How often a text returns to a word of its lead, against other words of the same leads.
+
+    After Church (2000). A subject comes back; the name of the author, or of the Secretary to whom
+    the letter was sent, does not.
+    """
+    counts = csr_array(X.multiply(leads > 0))
+    returning = leads.multiply(counts > with_values(leads, np.ceil(leads.data - 1e-3)))
+    usual = (returning.sum(axis=1) + 0.1) / (leads.sum(axis=1) + 0.3)
+    return np.asarray((returning.sum(axis=0) + 0.5) / (usual @ leads + 0.5))
 
 
 def _best(vectors: csr_array) -> csr_array:

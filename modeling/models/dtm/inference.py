@@ -12,7 +12,7 @@ from chronotopic.modeling.curves import Curves
 from chronotopic.modeling.models.core.e_step import Shard
 from chronotopic.modeling.models.core.inference import settle
 from chronotopic.modeling.models.dtm.e_step import ChainIndex, SparseTopics, expect
-from chronotopic.modeling.models.dtm.shortlists import Shortlists
+from chronotopic.modeling.models.dtm.shortlists import Shortlists, shortlist
 
 
 class Posterior(NamedTuple):
@@ -59,3 +59,13 @@ def infer_shard(
 
     gamma = settle(update, len(shard.slices), prior, None if shortlists else mixes)
     return Posterior.of(considered, gamma)
+
+
+def infer_shortlisted(
+    curves: Curves, counts: Floats, keywords: csr_array, signatures_by_word: csr_array
+) -> NDArray[np.float64]:
+    """One document's Dirichlet parameters by topic, from its own words' curves in one slice."""
+    lists = shortlist(keywords, counts.sum(keepdims=True), signatures_by_word)
+    topics, none = topics_at(curves, ChainIndex.of(curves.support), 0), np.zeros(0)
+    posterior = infer_shard(Shard.of_one(counts), topics, none, none, lists)
+    return np.asarray(posterior.matrix(len(curves.weight)).toarray()[0], np.float64)
