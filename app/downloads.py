@@ -30,17 +30,16 @@ def set_files(s: Snapshot, wanted: ArticleSet) -> Files:
     }
 
 
-def table_files(context: Context, wanted: ArticleSet) -> Files:
+def table_text(s: Snapshot, wanted: ArticleSet, kind: Kind, style: str) -> str:
     """The table for a paper, of the set's topics or subtopics."""
+    caption = topic_table.caption(s.archive, kind, described(s, wanted) if wanted.filters else "")
+    return printable(topic_table.STYLES[style](paper_table(s, wanted, kind), caption))
 
-    def write(kind: Kind, style: str) -> str:
-        s, archive = context.snapshot, context.snapshot.archive
-        caption = topic_table.caption(archive, kind, described(s, wanted) if wanted.filters else "")
-        return printable(topic_table.STYLES[style](paper_table(s, wanted, kind), caption))
 
+def table_files(context: Context, wanted: ArticleSet) -> Files:
     kinds: tuple[Kind, ...] = "topic", "subtopic"
     return {
-        f"{kind}s.{style}": partial(write, kind, style)
+        f"{kind}s.{style}": partial(table_text, context.snapshot, wanted, kind, style)
         for kind in kinds
         for style in topic_table.STYLES
     }

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from chronotopic import frames
 from chronotopic.app import topic_table
+from chronotopic.app.downloads import table_text
 from chronotopic.app.files import request
 from chronotopic.app.links import Links, query_string
 from chronotopic.app.main import assemble
@@ -124,6 +125,15 @@ class Archive:
     def subtopics(self, articles: Filters = "", /, **filters: Any) -> Frame:
         """The same for subtopics, with the `parent` of each."""
         return self._table("subtopic", articles, filters)
+
+    def table(
+        self, style: str = "md", articles: Filters = "", /, *, kind: Kind = "topic", **filters: Any
+    ) -> str:
+        """The table of topics or subtopics for a paper, as "md", "tex" or "csv"."""
+        if style not in topic_table.STYLES:
+            raise InputError(f"A table's style is one of {', '.join(topic_table.STYLES)}.")
+        with self._database.snapshot() as s:
+            return table_text(s, _set(s, articles, filters), kind, style)
 
     def documents(
         self, articles: Filters = "", /, *, limit: int | None = None, **filters: Any

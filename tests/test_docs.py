@@ -61,6 +61,8 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
     records = [r for r in journal() if "citations" in r][::3]
     records[0]["id"] = "jstor-101125"
+    for record in records[::2]:
+        record["authors"] = ["Michael Faraday"]
     (downloads := folder / "royal/docs/downloads").mkdir(parents=True)
     for record in records:
         (downloads / f"{record['id']}.json").write_text(json.dumps(record))

@@ -78,7 +78,7 @@ def profile_page(context: RequestContext, wanted: Annotated[ArticleSet, Query()]
     found = profile(s, wanted)
     page = Page(context, f"Profile: {found.name}", ("profile",), stated(wanted), data=found)
     page.figures |= profile_figures(context, found, wanted, wanted)
-    page.files |= set_files(s, wanted) | table_files(context, wanted)
+    page.files |= set_files(s, wanted)
     return page.respond("profile.html", profile=found, chosen=wanted.filters, menus=menus(s))
 
 

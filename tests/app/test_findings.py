@@ -200,7 +200,7 @@ def test_a_set_that_cannot_be_compared_is_explained(site, a, message):
 def test_empty_and_tiny_sets_have_pages(sqlite_site, query):
     for path in ("/profile", "/trends"):
         assert "nan" not in sqlite_site.ok(f"{path}?{query}").text
-        sqlite_site.ok(f"{path}?{query}&download=topics.tex")
+    sqlite_site.ok(f"/trends?{query}&download=topics.tex")
 
 
 def test_a_hidden_topic_is_in_no_finding(tmp_path):
