@@ -81,10 +81,14 @@ def _dense_curves() -> dict[str, NDArray[Any]]:
 
 def _keywords() -> dict[str, NDArray[Any]]:
     from chronotopic.modeling.models.core.keywords import WordWeights, keyword_vectors
+    from chronotopic.modeling.similarity.stems import stem_weights
     from chronotopic.modeling.storage.vectors import count_matrix, matrix_arrays
 
     postings = op.get_bind().exec_driver_sql("SELECT entries FROM postings ORDER BY word")
     X = count_matrix(postings.scalars(), _count("documents"))
     weights = WordWeights.of(X)
-    keywords = matrix_arrays("keywords", keyword_vectors(X, weights), "<f2")
-    return keywords | {"word_weights": np.array(weights), "link_slope": np.zeros(1)}
+    keywords = keyword_vectors(X, weights)
+    words = op.get_bind().exec_driver_sql("SELECT word FROM words ORDER BY id").scalars().all()
+    arrays = matrix_arrays("keywords", keywords, "<f2")
+    arrays |= matrix_arrays("stems", stem_weights(words, keywords))
+    return arrays | {"word_weights": np.array(weights), "link_slope": np.zeros(1)}

@@ -81,7 +81,11 @@ class LinkChoice(RankingChoice, Years, Paging):
 
 def subject_ranking(s: Snapshot) -> SubjectRanking:
     def read() -> SubjectRanking:
-        sparse = read_matrix(s, "keywords"), sparse_roots(dirichlet_matrix(s, SUBTOPICS))
+        sparse = (
+            read_matrix(s, "keywords"),
+            read_matrix(s, "stems"),
+            sparse_roots(dirichlet_matrix(s, SUBTOPICS)),
+        )
         roots = np.asfortranarray(
             s.array("roots")
         )  # By columns, the product is three times as fast.

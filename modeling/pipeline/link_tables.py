@@ -16,6 +16,7 @@ from chronotopic.modeling.similarity.links import (
     within_years,
 )
 from chronotopic.modeling.similarity.neighbours import all_neighbours
+from chronotopic.modeling.similarity.stems import stem_weights
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.vectors import matrix_arrays
 from chronotopic.modeling.storage.writer import Writer, rows_of
@@ -28,9 +29,10 @@ def write_links(writer: Writer, fit: Fitted, progress: Progress) -> None:
     subtopics = csr_array((len(roots), 0), dtype=np.float32)
     if fit.subtopics:
         subtopics = sparse_roots(fit.subtopics.dirichlet)
-    ranking = SubjectRanking(keywords, subtopics, roots, fit.times.astype(np.float32))
+    stems = stem_weights(fit.counts.words, keywords)
+    ranking = SubjectRanking(keywords, stems, subtopics, roots, fit.times.astype(np.float32))
     ranking = replace(ranking, slope=ranking.measured_slope())
-    writer.arrays(matrix_arrays("keywords", keywords, "<f2"))
+    writer.arrays(matrix_arrays("keywords", keywords, "<f2") | matrix_arrays("stems", stems))
     weights, slope = np.array(fit.subjects.weights), np.array([ranking.slope])
     writer.arrays({"roots": roots, "word_weights": weights, "link_slope": slope})
 

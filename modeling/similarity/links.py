@@ -1,8 +1,8 @@
 """Ranking an archive's articles by how likely they are to be on a text's subject.
 
-    score = (cosine + 0.05) * sqrt(subtopic affinity + 0.1 * topic affinity) * (1 + slope * years)
+    score = (cosine + 0.1) * sqrt(subtopic affinity + 0.3 topic affinity + 0.1) * (1 + slope years)
 
-The cosine is of keyword vectors, and finds the subject. An affinity is Σ E√θ · E√θ', which is one
+The cosine is of keywords, by `stems`, and finds the subject. An affinity is Σ E√θ · E√θ', or one
 minus half the expected Hellinger distance: it discounts a word shared by chance, and keeps to the
 field where no word is shared. The last factor makes up for the words that time alone changes.
 """
@@ -17,14 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronotopic.modeling.similarity.hellinger import Floats, root_proportions
+from chronotopic.modeling.similarity.stems import by_stem
 
 if TYPE_CHECKING:  # The site's first page does without SciPy.
     from scipy.sparse import csr_array
 
-# Both were chosen on the subjects of `benchmarks/subjects.json`, and on the venues' fields.
-NO_SHARED_WORD = np.float32(0.05)
-TOPIC_WEIGHT = np.float32(0.1)
-_MOST_CORRECTION = 0.5  # Across the whole archive.
+# These were chosen on the subjects of `benchmarks/subjects.json`, and on the venues' fields.
+NO_SHARED_WORD = np.float32(0.1)
+TOPIC_WEIGHT = np.float32(0.3)
+NO_SHARED_TOPIC = np.float32(0.1)
+_MOST_CORRECTION = 0.25  # Across the whole archive.
 _PROBES = 200  # Articles on which the slope is measured.
 _EVEN_SCORE, _STEEPNESS = 0.15, 2.0
 RELATED = _EVEN_SCORE / 3 ** (1 / _STEEPNESS)
@@ -33,7 +35,8 @@ RELATED = _EVEN_SCORE / 3 ** (1 / _STEEPNESS)
 
 def link_score(cosine: Any, subtopics: Any, topics: Any, correction: Any) -> Any:
     """For numbers or arrays; `neighbours` compiles it."""
-    return (cosine + NO_SHARED_WORD) * np.sqrt(subtopics + TOPIC_WEIGHT * topics) * correction
+    affinity = subtopics + TOPIC_WEIGHT * topics + NO_SHARED_TOPIC
+    return (cosine + NO_SHARED_WORD) * np.sqrt(affinity) * correction
 
 
 def strength(scores: Any) -> Any:
@@ -97,9 +100,10 @@ def _products(row: csr_array, postings: csr_array) -> Floats:
 
 @dataclass(frozen=True)
 class SubjectRanking:
-    """By keywords, subtopics and topics together. Each array has a row for every article."""
+    """By keywords, subtopics and topics together. Arrays have a row for every article."""
 
     keywords: csr_array
+    stem_weights: csr_array
     subtopics: csr_array
     topics: Floats
     times: Floats
@@ -107,7 +111,7 @@ class SubjectRanking:
 
     @cached_property
     def by_word(self) -> csr_array:
-        return self.keywords.T.tocsr()
+        return by_stem(self.keywords, self.stem_weights).T.tocsr()
 
     @cached_property
     def by_subtopic(self) -> csr_array:
@@ -124,7 +128,7 @@ class SubjectRanking:
         )
 
     def cosines(self, profile: Profile) -> Floats:
-        return _products(profile.keywords, self.by_word)
+        return _products(by_stem(profile.keywords, self.stem_weights), self.by_word)
 
     def scores(self, profile: Profile) -> Floats:
         topics = self.topics @ profile.topics
@@ -132,12 +136,15 @@ class SubjectRanking:
             _products(profile.subtopics, self.by_subtopic) if self.subtopics.shape[1] else topics
         )
         correction = 1 + np.float32(self.slope) * np.abs(self.times - np.float32(profile.time))
-        return np.asarray(link_score(self.cosines(profile), subtopics, topics, correction))
+        return np.asarray(
+            link_score(self.cosines(profile), subtopics, topics, correction) * (topics > 0)
+        )
 
     def measured_slope(self) -> float:
         """How fast the cosine of articles in one subtopic falls as the years between them grow.
 
-        The correction makes up half of that fall: the rest is a true change of subject.
+        The correction makes up a quarter of that fall. More would favour distant articles for
+        their distance alone.
         """
         groups = self.subtopics if self.subtopics.shape[1] else self.topics
         main = np.where(self._linkable, np.asarray(groups.argmax(axis=1)).ravel(), -1)
@@ -152,5 +159,5 @@ class SubjectRanking:
             return 0.0
         fall, at_once = np.polyfit(years, cosine, 1)
         return float(
-            np.clip(-fall / max(at_once, 1e-6) / 2, 0, _MOST_CORRECTION / np.ptp(self.times[rows]))
+            np.clip(-fall / max(at_once, 1e-6) / 4, 0, _MOST_CORRECTION / np.ptp(self.times[rows]))
         )

@@ -21,7 +21,12 @@ from chronotopic.modeling.compute.sparse import (
 from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.similarity import links
-from chronotopic.modeling.similarity.links import NO_SHARED_WORD, TOPIC_WEIGHT, SubjectRanking
+from chronotopic.modeling.similarity.links import (
+    NO_SHARED_TOPIC,
+    NO_SHARED_WORD,
+    TOPIC_WEIGHT,
+    SubjectRanking,
+)
 
 _ROWS_A_JOB = 500
 _WIDTH = (0,) * (RUN // LANES)
@@ -60,14 +65,18 @@ def _search(
                 1 + maximum(gap, 0 - gap) * slope
             )
             store(
-                squares, 0, words * words * (load(affinities, run, _WIDTH) + (TOPIC_WEIGHT + alone))
+                squares,
+                0,
+                words
+                * words
+                * (load(affinities, run, _WIDTH) + (TOPIC_WEIGHT + NO_SHARED_TOPIC + alone)),
             )
             same_era = own_eras[d, 0] <= run and run + RUN <= own_eras[d, 1]
             bar = (_ROUNDING * values[2 * d + 1 - same_era, -1]) ** 2
             if not any_above(squares, 0, bar):
                 continue
             for j in range(run, min(run + RUN, len(topics))):
-                if squares[j - run] > bar and j != d:
+                if squares[j - run] > bar and j != d and topics[j, 0] > 0:
                     field = np.float32(0)
                     for k in range(topics.shape[1]):
                         field += topics[d, k] * topics[j, k]
@@ -87,7 +96,7 @@ def all_neighbours(
     the (articles, 2) `own_eras`."""
     size = len(ranking.times)
     best, times = Best.empty(2 * size, count), np.pad(ranking.times, (0, -size % RUN))
-    matrices = ranking.keywords, ranking.by_word, ranking.subtopics, ranking.by_subtopic
+    matrices = ranking.by_word.T.tocsr(), ranking.by_word, ranking.subtopics, ranking.by_subtopic
     given = *map(Compressed.of, matrices), np.require(ranking.topics, "f4", "CW"), times
 
     def search(first: int) -> None:
