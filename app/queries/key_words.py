@@ -15,7 +15,7 @@ from chronotopic.modeling.analysis import keyness
 from chronotopic.modeling.analysis.moments import critical_value
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.packing import ENTRY
+from chronotopic.modeling.storage.packing import unpack_entries
 
 BUDGET = 250_000
 """Word counts read for one side of a comparison: about 3,500 abstracts, or 400 full texts."""
@@ -50,12 +50,9 @@ def word_counts(s: Snapshot) -> WordCounts:
         ).all()
         words, topics = [row.word for row in rows], [row.topic for row in rows]
         query = select(tables.postings.c.entries).order_by(tables.postings.c.word)
-        packed = s.connection.scalars(query).all()
-        starts = np.cumsum([0, *map(len, packed)]) // ENTRY.itemsize
-        entries = np.frombuffer(b"".join(packed), ENTRY)
-        del packed
-        counts = np.minimum(entries["count"], _MOST_USES).astype(np.uint8)
-        cells = counts, entries["index"].astype(np.int32), starts.astype(np.int32)
+        uses, numbers, starts = unpack_entries(s.connection.scalars(query))
+        counts = np.minimum(uses, _MOST_USES).astype(np.uint8)
+        cells = counts, numbers, starts.astype(np.int32)
         if np.median(s.array("tokens")) > _LONG:
             counts[counts < _LEAST_USES] = 0
         for w in (w for w, word in enumerate(words) if _NUMERAL.fullmatch(word)):

@@ -13,7 +13,7 @@ import numpy as np
 import sqlalchemy as sa
 from alembic import op
 
-from chronotopic.migrations import subtopics
+from chronotopic.migrations import compression, subtopics
 from chronotopic.migrations.foreign_keys import add_foreign_keys
 from chronotopic.modeling.storage import packing
 
@@ -28,6 +28,7 @@ def upgrade() -> None:
     _add_mixtures()
     _add_people()
     _add_facets()
+    compression.compress_words()
     subtopics.upgrade()
     _declare_foreign_keys()  # These two come last, once the tables are final.
     _create_views()
@@ -59,14 +60,17 @@ def _add_other_uses() -> None:
         "UPDATE words SET documents = :held, count = :uses, counts = :counts WHERE word = :word"
     )
     for word in in_phrases.keys() & counted.keys():
-        numbers, uses = packing.unpack_entries(counted[word] + in_phrases[word])
+        numbers, uses = compression.old_entries(counted[word] + in_phrases[word])
         counts = np.bincount(slices[numbers], uses, size)
         totals = {"held": len(np.unique(numbers)), "uses": float(counts.sum())}
         run(sa.text(update), {"word": word, "counts": packing.pack_counts(counts), **totals})
     # A word outside the vocabulary has other uses too, which were not kept.
     only = run(sa.text("SELECT word FROM dropped_words WHERE reason = 'only in phrases'")).scalars()
     whole = sorted(in_phrases.keys() & {*counted, *only})
-    op.bulk_insert(other_uses, [{"word": word, "entries": in_phrases[word]} for word in whole])
+    packed = {
+        word: packing.pack_entries(*compression.old_entries(in_phrases[word])) for word in whole
+    }
+    op.bulk_insert(other_uses, [{"word": word, "entries": packed[word]} for word in whole])
     # Of two phrases that overlap in a text, only one was counted.
     firsts, seconds = map(set, zip(*phrases, strict=True))
     overlapped = [f"{a} {b}" for a, b in phrases if a in seconds or b in firsts]

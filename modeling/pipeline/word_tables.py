@@ -1,6 +1,7 @@
 """The tables about the vocabulary: each term's uses, by period and by article."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,8 +27,9 @@ def write_words(writer: Writer, fit: Fitted) -> None:
     )
     writer.insert(tables.words, rows)
     writer.insert(tables.postings, enumerate(_packed_columns(counts.X)))
-    others = zip(counts.words + counts.other_words, _packed_columns(counts.other_uses), strict=True)
-    writer.insert(tables.other_uses, (row for row in others if row[1]))
+    terms, used = counts.words + counts.other_words, np.unique(counts.other_uses.indices).tolist()
+    others = _packed_columns(counts.other_uses[:, used])
+    writer.insert(tables.other_uses, zip((terms[i] for i in used), others, strict=True))
     writer.insert(tables.dropped_words, sorted(counts.dropped))
     writer.report("renamings", counts.renamings)
     writer.report("analyzer", counts.analyzer.to_json())
@@ -35,5 +37,5 @@ def write_words(writer: Writer, fit: Fitted) -> None:
 
 def _packed_columns(matrix: csr_array) -> Iterator[bytes]:
     by_word = matrix.tocsc()
-    cuts = by_word.indptr[1:-1]
-    return map(packing.pack_entries, np.split(by_word.indices, cuts), np.split(by_word.data, cuts))
+    for start, stop in pairwise(by_word.indptr.tolist()):
+        yield packing.pack_entries(by_word.indices[start:stop], by_word.data[start:stop])

@@ -39,7 +39,7 @@ def curve_rows(curves: Curves) -> Iterator[tuple[int, bytes, bytes, bytes | None
             own = np.s_[:, starts[word] - starts[first] : starts[word + 1] - starts[first]]
             topics = support.topics[starts[word] : starts[word + 1]].astype("<u2")
             listed = topics.tobytes() if topics[-1] == support.n_topics else None
-            yield word, rates[own].tobytes(), spreads[own].tobytes(), listed
+            yield word, rates[own].tobytes(), packing.compress_codes(spreads[own]), listed
 
 
 @cache
@@ -82,14 +82,10 @@ def read_curves(
     starts = np.cumsum([0, *map(len, topics)]) // 2
     support = Support(len(weight), starts, np.frombuffer(b"".join(topics), "<u2").astype(np.uint16))
 
-    def side_by_side(values: Sequence[bytes], kind: str) -> NDArray[Any]:
-        return np.hstack(
-            [
-                np.ndarray((len(zeta), size), kind, value)
-                for value, size in zip(values, np.diff(starts).tolist(), strict=True)
-            ]
-        )
-
-    rate = packing.unpack_probabilities(side_by_side(rates, "<u2"))
-    spread = packing.unpack_spreads(side_by_side(deviations, "u1")) if spreads else None
+    epochs, sizes = len(zeta), np.diff(starts).tolist()
+    codes = [np.ndarray((epochs, n), "<u2", value) for value, n in zip(rates, sizes, strict=True)]
+    rate, spread = packing.unpack_probabilities(np.hstack(codes)), None
+    if spreads:
+        spread_codes = [packing.decompress_codes(value, epochs) for value in deviations]
+        spread = packing.unpack_spreads(np.hstack(spread_codes))
     return Curves(support, rate, zeta, weight, position, bridge, spread)

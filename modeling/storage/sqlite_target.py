@@ -105,6 +105,9 @@ class SqliteTarget(Target):
                 run_migrations(connection)
                 writer = Writer(connection)
                 yield writer
+                connection.commit()
+                # Inserts leave an eighth of every index and narrow table empty.
+                connection.exec_driver_sql("VACUUM")
                 if self.exists:
                     stack.enter_context(edit_lock(self._file))
                     self.refuse_additions()

@@ -33,7 +33,8 @@ def uses_of(snapshot: Snapshot, *terms: str) -> Uses:
     """Of all the terms together. Those of stop words and rare words are not stored."""
     asked = ({"term": term.replace("\0", " ")} for term in terms)
     packed = [row for one in asked for row in snapshot.connection.scalars(_ENTRIES, one)]
-    totals = np.bincount(*unpack_entries(b"".join(packed))).astype(np.int64)
+    counts, numbers, _ = unpack_entries(packed)
+    totals = np.bincount(numbers, counts).astype(np.int64)
     documents = np.flatnonzero(totals)
     return Uses(documents, totals[documents])
 

@@ -41,9 +41,9 @@ def count_matrix(postings: Iterable[bytes], documents: int) -> "csr_array":
     """The counts that the model was fitted to, from every word's postings in order."""
     from scipy.sparse import csc_array
 
-    rows, counts = zip(*map(unpack_entries, postings), strict=True)
-    columns = np.concatenate(counts), np.concatenate(rows), np.cumsum([0, *map(len, rows)])
-    return csc_array(columns, (documents, len(rows))).tocsr()
+    counts, numbers, starts = unpack_entries(postings)
+    columns = counts.astype(np.float32), numbers, starts
+    return csc_array(columns, (documents, len(starts) - 1)).tocsr()
 
 
 def topic_count(snapshot: Snapshot, grain: Grain = TOPICS) -> int:

@@ -13,8 +13,9 @@ from chronotopic.modeling import DTM
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.pipeline import Settings, build_archive, memory
 from chronotopic.modeling.similarity import distances
-from chronotopic.modeling.storage import packing
+from chronotopic.modeling.storage.curves import read_curves
 from chronotopic.modeling.storage.database import open_archive
+from chronotopic.modeling.storage.grains import TOPICS
 
 
 @pytest.fixture
@@ -29,11 +30,9 @@ def dated(years):
 
 
 def spreads(db, word):
-    [(packed,)] = rows(
-        db, f"SELECT spreads FROM curves, words w WHERE curves.word = id AND w.word = '{word}'"
-    )
-    [(topic,)] = rows(db, f"SELECT topic FROM words WHERE word = '{word}'")
-    return packing.unpack_spreads(packed, 2)[:, topic]
+    [(number, topic)] = rows(db, f"SELECT id, topic FROM words WHERE word = '{word}'")
+    with open_archive(db) as archive:
+        return read_curves(archive, TOPICS, [number], spreads=True).spreads()[:, 0, topic]
 
 
 def test_an_empty_year_has_wider_bands_and_no_share(db):

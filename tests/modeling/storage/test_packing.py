@@ -1,3 +1,5 @@
+import zlib
+
 import numpy as np
 import pytest
 
@@ -21,7 +23,21 @@ def test_the_layouts_are_the_documented_ones():
     )
     assert packing.pack_spreads(np.float32([1, 2, 0])).tolist() == [176, 192, 0]
     entries = packing.pack_entries(np.array([1, 256]), np.array([2, 70_000]))
-    assert entries.hex() == "010000000200" + "00010000ffff"
+    assert zlib.decompress(entries).hex(" ", 2) == "01ff 0000 0000 0000 02ff 00ff"
+    codes = packing.compress_codes(np.uint8([[5, 9], [4, 9], [6, 9]]))
+    assert list(zlib.decompress(codes)) == [5, 255, 2, 9, 0, 0]
+
+
+def test_compression_loses_nothing():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 256, (7, 5), np.uint8)
+    np.testing.assert_array_equal(packing.decompress_codes(packing.compress_codes(codes), 7), codes)
+    indices = [np.sort(rng.choice(2**31, size, replace=False)) for size in (300, 0, 1, 40)]
+    counts = [rng.integers(1, 65536, len(column)) for column in indices]
+    unpacked = packing.unpack_entries(map(packing.pack_entries, indices, counts))
+    expected = np.concatenate(counts), np.concatenate(indices), [0, 300, 300, 301, 341]
+    np.testing.assert_equal(unpacked, expected)
+    np.testing.assert_equal(packing.unpack_entries([]), ([], [], [0]))
 
 
 def test_a_large_array_is_cut_into_parts(monkeypatch):
