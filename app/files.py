@@ -43,6 +43,10 @@ def _file(*path: Any, **query: Any) -> str | None:
     kept = {"offset", "part"} if path and path != ("api", "topics") else {"sort"}
     if path in (("documents",), ("api", "documents")) and view.keys() & Years.model_fields.keys():
         kept |= {"topic", *Years.model_fields}  # The lists that charts open.
+    if path in (("documents",), ("api", "documents")) and view.keys() <= {"subtopic", "offset"}:
+        kept.add("subtopic")
+    if path in (("subtopics",), ("api", "subtopics")):
+        kept.add("topic")
     if first in _NEED_A_SERVER or view.keys() - kept:
         return None
     # The figures of every article, word and author would be several times all other files.

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from chronotopic.app.links import Links
 from chronotopic.app.queries.articles import Article
 from chronotopic.app.queries.document import Passage
-from chronotopic.app.queries.mixes import Subject
 from chronotopic.app.queries.topics import Topic
 
 
@@ -32,16 +31,14 @@ def byline(article: Article, links: Links, most: int = 3) -> Markup:
 
 def topic_link(topic: Topic, links: Links, year: float | None = None) -> Markup:
     """It opens at the topic's words in `year`, if the site has that view."""
-    dated = None if year is None else links("topics", topic.id, year=year)
-    href = f"{dated}#words" if dated else links("topics", topic.id) or ""
-    return Markup(f'<a class="topic t{topic.id}" href="{escape(href)}">{escape(topic.name)}</a>')
+    dated = None if year is None else links(*topic.path, year=year)
+    href = f"{dated}#words" if dated else links(*topic.path) or ""
+    return Markup(f'<a class="topic {topic.ink}" href="{escape(href)}">{escape(topic.name)}</a>')
 
 
-def subject_link(subject: Subject, links: Links, **window: int | None) -> str | None:
+def subject_link(subject: Topic, links: Links, **window: int | None) -> str | None:
     """The page of a topic or a subtopic."""
-    if subject.kind == "subtopic":
-        return links("profile", subtopic=subject.id, **window)
-    return links("topics", subject.id, **window)
+    return links(*subject.path, **window)
 
 
 def _wrapped(content: str, spans: Iterable[tuple[int, int, str]]) -> Markup:

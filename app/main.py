@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from threading import Timer
 
+import numpy as np
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 from threadpoolctl import threadpool_limits
@@ -15,9 +16,10 @@ from chronotopic.app import api, pages
 from chronotopic.app.errors import handle_errors
 from chronotopic.app.gateway import Gateway, Snapshots
 from chronotopic.app.links import Links
-from chronotopic.app.queries import articles, authors, new_text, set_trends, topics
+from chronotopic.app.queries import articles, authors, new_text, set_trends, topics, trends
 from chronotopic.app.templating import environment
 from chronotopic.modeling.storage.database import Database
+from chronotopic.modeling.storage.grains import GRAINS
 from chronotopic.modeling.storage.location import UnavailableError
 
 _WARM_UP_DELAY = 0.3  # Seconds. A request that is already waiting is answered first.
@@ -49,9 +51,13 @@ def _warm_up(database: Database) -> None:
     with suppress(UnavailableError), database.snapshot() as s:
         topics.summaries(s)
         articles.proportions(s)
+        articles.front_matter_last(s, np.arange(0))
         authors.directory(s)
         new_text.warm_up(s)
         set_trends.warm_up(s)
+        for grain in GRAINS.values():
+            for topic in list(topics.summaries(s, grain))[:1]:
+                trends.plotted_topic(s, topic, trends.TopicView(), grain)
     gc.set_threshold(20_000)  # A reply makes thousands of objects, and frees them itself.
     gc.freeze()  # Otherwise every full collection walks all that is loaded, and stalls a request.
 

@@ -1,5 +1,5 @@
 """The pages. A route asks its queries, draws its figures and hands both to a template."""
 
-from chronotopic.app.pages import about, articles, findings, indexes, topics
+from chronotopic.app.pages import about, articles, findings, indexes, subtopics, topics
 
-ROUTERS = [topics.router, articles.router, findings.router, indexes.router, about.router]
+ROUTERS = [area.router for area in (topics, subtopics, articles, findings, indexes, about)]

@@ -21,6 +21,7 @@ from chronotopic.app.queries.schemas import LongPaging, NotFoundError
 from chronotopic.app.queries.topics import shown_topics, topic_count
 from chronotopic.app.queries.vocabulary import vocabulary
 from chronotopic.app.text import number, shortened
+from chronotopic.modeling.storage.grains import SUBTOPICS
 
 router = APIRouter()
 
@@ -100,6 +101,7 @@ def _examples(context: Context, paths: Iterable[str]) -> dict[str, str | None]:
     word = next(iter(vocabulary(context.snapshot)))
     names = {
         "topics": next(iter(shown_topics(context.snapshot)), None),
+        "subtopics": next(iter(shown_topics(context.snapshot, SUBTOPICS)), None),
         "documents": article["id"],
         "words": word,
         "years": article["year"],

@@ -41,6 +41,7 @@ from chronotopic.app.text import counted, number
 Opener = Callable[[Period], str | None]
 
 _BANDS = 30  # More would be too thin to label; the rest share one grey band.
+_SUBTOPIC_BANDS = 12  # They share one colour, so fewer can be told apart.
 _TICKS = 11
 _FORECASTERS = [
     ("lda_last", "LDA, last period", "s3"),
@@ -126,22 +127,27 @@ class Drawing:
         start = f"{self._links('documents', **filters)}{'&' if filters else '?'}"
         return lambda period: start + _bounds_query(period.start, period.end)
 
-    def _static_list(self, period: Period, topic: int | None = None) -> str | None:
+    def _static_list(self, period: Period, topic: Topic | None = None) -> str | None:
         if topic is None and period.start.is_integer() and period.end == period.start + 1:
             return self._links("years", int(period.start))
-        return self._links("documents", topic=topic, **bounds(period.start, period.end))
+        if topic and topic.parent is not None:  # Lists for each period would be too many files.
+            return self._links("documents", **topic.filter)
+        filters = topic.filter if topic else {}
+        return self._links("documents", **filters, **bounds(period.start, period.end))
 
     def _line_link(self, line: str) -> str | None:
         if JOINER in line:
             return self._links("documents", q=line_query(line))
         return self._links("words", line)
 
-    def _ranked(self, topic: int, word: str | None = None) -> Opener:
+    def _ranked(self, topic: Topic, word: str | None = None) -> Opener:
         """All of a period's articles, or those with a word, in the order of a topic's share."""
-        if "topic" in self._filters:  # A list has one topic, and the set's own must stay.
+        if (
+            topic.filter.keys() & self._filters.keys()
+        ):  # A list has one topic, and the set's own must stay.
             return self._opener()
         search = {"q": line_query(word), "sort": "topic"} if word else {}
-        return self._opener(topic=topic, min_share=0, **search)
+        return self._opener(**topic.filter, min_share=0, **search)
 
     def _stack(
         self,
@@ -155,6 +161,30 @@ class Drawing:
         totals = [sum(weights[slice(*period.slices)]) for period in self._eras]
         return self._bands(title, topics, _pooled(shares, weights, self._eras), totals, noun, word)
 
+    def _band(
+        self,
+        values: Floats,
+        totals: Sequence[int],
+        noun: str,
+        topic: Topic | None = None,
+        word: str | None = None,
+    ) -> list[Point]:
+        opens = self._ranked(topic, word) if topic else None
+        if topic and not (word or self._links.live):
+            opens = partial(self._static_list, topic=topic)
+        return [
+            Point(
+                p.label,
+                p.start,
+                p.end,
+                value,
+                href=opens(p) if opens and n else None,
+                note=f" of {counted(n, noun)}",
+                extra=(topic.id if topic else None, n),
+            )
+            for p, value, n in zip(self._eras, known(values), totals, strict=True)
+        ]
+
     def _bands(
         self,
         title: str,
@@ -165,31 +195,13 @@ class Drawing:
         word: str | None = None,
     ) -> Figure:
         """The given topics from the top down, over a grey band for all the others."""
-
-        def points(values: Floats, topic: int | None) -> list[Point]:
-            opens = None if topic is None else self._ranked(topic, word)
-            if opens and not (word or self._links.live):
-                opens = partial(self._static_list, topic=topic)
-            return [
-                Point(
-                    p.label,
-                    p.start,
-                    p.end,
-                    value,
-                    href=opens(p) if opens and n else None,
-                    note=f" of {counted(n, noun)}",
-                    extra=(topic, n),
-                )
-                for p, value, n in zip(self._eras, known(values), totals, strict=True)
-            ]
-
         bands = [
-            Series(t.name, f"t{t.id}", points(values, t.id), self._links("topics", t.id))
+            Series(t.name, t.ink, self._band(values, totals, noun, t, word), self._links(*t.path))
             for t, values in zip(topics, binned, strict=True)
         ]
         rest = np.maximum(1 - binned.sum(axis=0), 0)
         if np.nan_to_num(rest).max() > 0.001:
-            bands.append(Series("other topics", "s7", points(rest, None)))
+            bands.append(Series("other topics", "s7", self._band(rest, totals, noun)))
         columns = ["name", "period", "share", "topic", f"{noun}s"]
         return stack(title, self._axis, bands[::-1], columns, 340 if word or self._filters else 600)
 
@@ -207,9 +219,33 @@ class Drawing:
         weights = [p.modelled for p in self._periods]
         return self._stack("Each topic’s share of the articles", drawn, shares, weights, "article")
 
-    def spark(self, topic: TopicSummary) -> Markup:
-        weights = [p.modelled for p in self._periods]
-        return series.sparkline(known(_pooled(np.array(topic.shares, float), weights, self._eras)))
+    def _by_era(self, topics: Sequence[TopicSummary]) -> Floats:
+        shares = np.array([t.shares for t in topics], float)
+        return _pooled(shares, [p.modelled for p in self._periods], self._eras)
+
+    def subtopics(self, topic: Topic, own: Sequence[TopicSummary]) -> Figure:
+        """A topic's largest subtopics in shades of its colour, over a grey band for its others."""
+        binned, totals = self._by_era(own), [period.modelled for period in self._eras]
+        drawn = np.sort(np.argsort(-np.nansum(binned, axis=1), kind="stable")[:_SUBTOPIC_BANDS])
+        bands = [
+            Series(
+                own[k].name,
+                f"{topic.ink} shade{(3, 1, 2, 0)[n % 4]}",
+                self._band(binned[k], totals, "article", own[k]),
+                self._links(*own[k].path),
+            )
+            for n, k in enumerate(drawn.tolist())
+        ]
+        if len(rest := np.delete(binned, drawn, axis=0)):
+            points = self._band(rest.sum(axis=0), totals, "article")
+            bands.append(Series(counted(len(rest), "other"), "s7 shade0", points))
+        columns = ["name", "period", "share", "subtopic", "articles"]
+        title = f"The subtopics of “{topic.name}”"
+        return stack(title, self._axis, bands[::-1], columns, 140 + 22 * len(bands), whole=False)
+
+    def sparks(self, topics: Sequence[TopicSummary]) -> dict[int, Markup]:
+        curves = zip(topics, self._by_era(topics), strict=True)
+        return {topic.id: series.sparkline(known(curve)) for topic, curve in curves}
 
     def word_topics(self, word: Word) -> Figure:
         title = f"The topics that use “{word.word}”"
@@ -218,7 +254,7 @@ class Drawing:
         return self._stack(title, word.topics, shares, counts, "use", word.word)
 
     def share(self, topic: TopicDetail) -> Figure:
-        opens = self._ranked(topic.id)
+        opens = self._ranked(topic)
         points = [
             Point(
                 p.label,
@@ -236,7 +272,7 @@ class Drawing:
         return series.curves(
             f"The share of “{topic.name}”",
             self._axis,
-            [Series(topic.name, f"t{topic.id}", points)],
+            [Series(topic.name, topic.ink, points)],
             ["topic", "period", "share", "articles"],
             height=240,
             trend=self._trend(points, [p.modelled for p in self._periods]),
@@ -249,7 +285,7 @@ class Drawing:
         return marked(figure, self._axis, (period.start + period.end) / 2, period.label)
 
     def trends(self, found: Trends) -> Figure:
-        opens = [self._ranked(found.topic.id, trend.word) for trend in found.items]
+        opens = [self._ranked(found.topic, trend.word) for trend in found.items]
         lines = [
             Series(
                 trend.word,
@@ -396,5 +432,5 @@ class Drawing:
 
 def mix(context: Context, topics: Sequence[TopicPart]) -> Figure:
     """The proportions of an article, a text or an author's work."""
-    items = [Bar(t.name, t.proportion, f"t{t.id}", context.links("topics", t.id)) for t in topics]
+    items = [Bar(t.name, t.proportion, t.ink, context.links(*t.path)) for t in topics]
     return bars("Topic proportions", items, ["topic", "proportion"], end=1)

@@ -1,5 +1,6 @@
-"""The overview, a topic, the map and a word."""
+"""The overview, a topic or subtopic, the map and a word."""
 
+from collections import Counter
 from functools import partial
 from typing import Annotated, Literal
 
@@ -15,16 +16,17 @@ from chronotopic.app.pages.page import Page, stated
 from chronotopic.app.pages.set_drawing import SetDrawing
 from chronotopic.app.queries.equivalents import EquivalentChoice, list_equivalents
 from chronotopic.app.queries.graph import EdgeChoice, graph
-from chronotopic.app.queries.periods import TIME_DIGITS, Window
+from chronotopic.app.queries.periods import TIME_DIGITS, Window, bins_in, periods_in
 from chronotopic.app.queries.schemas import MAX_QUERY, Schema, Text
 from chronotopic.app.queries.search import SearchFilter, results
 from chronotopic.app.queries.sets import ArticleSet
 from chronotopic.app.queries.sources import Sources, sources
 from chronotopic.app.queries.topic import TopicDetail
-from chronotopic.app.queries.topics import sorted_topics
+from chronotopic.app.queries.topics import shown_topics, sorted_topics
 from chronotopic.app.queries.trends import TopicView, Trends, plotted_topic
 from chronotopic.app.queries.word import UnknownWordError, Word, word_detail, word_query
 from chronotopic.app.text import shortened
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
 
 router = APIRouter()
 
@@ -44,20 +46,27 @@ def overview(
     if context.archive.dated and topics:
         shares = partial(Drawing(context, window).overview, topics)
         page.figures["shares"] = shares() if window.bounded else s.cached("overview", shares)
-        sparks = s.cached("sparks", lambda: {t.id: Drawing(context).spark(t) for t in topics})
-    return page.respond("overview.html", topics=topics, sparks=sparks, sort=order.sort)
+        sparks = s.cached("sparks", lambda: Drawing(context).sparks(topics))
+    subtopics = Counter(one.parent for one in shown_topics(s, SUBTOPICS).values())
+    return page.respond(
+        "overview.html", topics=topics, subtopics=subtopics, sparks=sparks, sort=order.sort
+    )
 
 
 def _share_figures(
     context: Context, found: TopicDetail, window: Window, venues: Sources | None
 ) -> dict[str, Figure]:
-    draw, counts = SetDrawing(context, window), [share.documents for share in found.shares]
-    articles = draw.histogram("Articles by period", counts, height=70, topic=found.id, min_share=0)
-    return {
-        "share": draw.with_shift(draw.share(found), venues),
-        "articles": articles,
-        **draw.sources(found, venues, f"t{found.id}"),
-    }
+    draw = SetDrawing(context, window)
+    if found.parent is None:
+        counts = [share.documents for share in found.shares]
+        tally = draw.histogram("Articles by period", counts, "s7", 70, topic=found.id, min_share=0)
+    else:
+        counts = [share.articles for share in found.shares]
+        tally = draw.histogram("Its articles by period", counts, found.ink, 90, subtopic=found.id)
+    figures = {"share": draw.with_shift(draw.share(found), venues), "articles": tally}
+    if len(found.subtopics) > 1:
+        figures["subtopics"] = draw.subtopics(found, found.subtopics)
+    return figures | draw.sources(found, venues, found.ink)
 
 
 def _trend_figures(context: Context, found: Trends, window: Window) -> dict[str, Figure]:
@@ -72,27 +81,49 @@ def _trend_figures(context: Context, found: Trends, window: Window) -> dict[str,
 def topic(
     context: RequestContext, id: int, view: Annotated[TopicView, Query()], window: ChartWindow
 ) -> Response:
-    found = plotted_topic(context.snapshot, id, view)
+    return _topic_page(context, TOPICS, id, view, window)
+
+
+@router.get("/subtopics/{id}")
+def subtopic(
+    context: RequestContext, id: int, view: Annotated[TopicView, Query()], window: ChartWindow
+) -> Response:
+    return _topic_page(context, SUBTOPICS, id, view, window)
+
+
+def _topic_page(
+    context: Context, grain: Grain, id: int, view: TopicView, window: Window
+) -> Response:
+    found = plotted_topic(context.snapshot, id, view, grain)
     title = f"{found.name}, {found.period.label}" if found.period else found.name
-    page = Page(context, title, ("topics", id), stated(view, window))
+    page = Page(context, title, found.path, stated(view, window))
     # The year control asks for this page at every step, so what no year changes is drawn once.
     s, plot = context.snapshot, partial(_trend_figures, context, found.trends, window)
     page.figures |= (
-        plot() if view.words or window.bounded else s.cached(("trend figures", id), plot)
+        plot() if view.words or window.bounded else s.cached(("trend figures", found.path), plot)
     )
-    venues = sources(s, id, window)
+    venues = sources(s, id, window, grain.name)
     if context.archive.dated:
         plot = partial(_share_figures, context, found, window, venues)
-        page.figures |= plot() if window.bounded else s.cached(("share figures", id), plot)
+        page.figures |= plot() if window.bounded else s.cached(("share figures", found.path), plot)
         page.figures["share"] = Drawing(context, window).at(page.figures["share"], found.period)
     period = found.period
-    within = bounds(period.start, period.end) | {"min_share": 0} if period else {}
+    within = bounds(period.start, period.end) if period else {}
+    within |= {"min_share": 0} if period and grain is TOPICS else {}
     return page.respond(
         "topic.html",
         topic=found,
+        kind=grain.name,
+        parent=None if found.parent is None else shown_topics(s)[found.parent],
         trends=found.trends,
         sources=venues,
-        all_articles=context.links("documents", topic=id, **within),
+        all_articles=context.links("documents", **found.filter, **within),
+        options=[
+            p
+            for p, share in zip(context.archive.periods, found.shares, strict=True)
+            if grain is TOPICS or share.articles or p == period
+        ],
+        scattered=len(bins_in(s, window)) < len(periods_in(s, window)),
         digits=TIME_DIGITS,
     )
 

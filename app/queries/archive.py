@@ -6,10 +6,11 @@ from sqlalchemy import func, select
 
 from chronotopic.app.queries.periods import Period, periods
 from chronotopic.app.queries.schemas import Schema
-from chronotopic.app.queries.topics import shown_topics
+from chronotopic.app.queries.topics import shown_topics, topic_count
 from chronotopic.app.queries.years import year_counts
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS
 
 
 class Archive(Schema):
@@ -27,6 +28,10 @@ class Archive(Schema):
     """The size of the vocabulary."""
     topics: int
     """Hidden ones are not counted."""
+    subtopics: int
+    """Likewise."""
+    has_subtopics: bool
+    """Whether the build found any, hidden or not."""
     authors: int
     dated: bool
     min_year: int | None
@@ -47,6 +52,8 @@ def archive(s: Snapshot, withhold: bool) -> Archive:
             **row,
             words=fit["words"],
             topics=len(shown_topics(s)),
+            subtopics=len(shown_topics(s, SUBTOPICS)),
+            has_subtopics=topic_count(s, SUBTOPICS) > 0,
             authors=s.connection.scalar(select(func.count()).select_from(tables.authors)) or 0,
             min_year=years[0].year if years else None,
             max_year=years[-1].year if years else None,

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries.schemas import NotFoundError, Schema
-from chronotopic.app.queries.topics import Floats, Topic, shown_topics
+from chronotopic.app.queries.topics import Floats, Topic, find_topic, shown_topics
 from chronotopic.modeling.proportions import proportions as mean_proportions
 from chronotopic.modeling.proportions import sparse_proportions
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.grains import Grain
+from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.privacy import public_title
 from chronotopic.modeling.storage.vectors import dirichlet_matrix
 
@@ -86,9 +86,33 @@ def proportion_matrix(s: Snapshot, grain: Grain) -> "csr_array":
     )
 
 
+def proportion_columns(s: Snapshot, grain: Grain) -> "csr_array":
+    """Its transpose, (topics, articles)."""
+    return s.cached(("columns", grain.name), lambda: proportion_matrix(s, grain).T.tocsr())
+
+
+def subject_shares(s: Snapshot, grain: Grain, topic: int) -> Floats:
+    """One topic's or subtopic's proportion of every article."""
+    find_topic(s, topic, grain)
+    if grain is TOPICS:
+        return proportions(s)[:, topic]
+    return np.asarray(proportion_columns(s, grain)[[topic]].toarray()[0])
+
+
 def modelled(s: Snapshot) -> NDArray[np.bool_]:
     """Which articles have topics."""
     return s.cached("modelled", lambda: np.asarray(s.array("dirichlet").any(axis=1)))
+
+
+def front_matter_last(s: Snapshot, numbers: Numbers) -> Numbers:
+    """The same order, but with indexes, errata and the like after the articles."""
+
+    def read() -> NDArray[np.bool_]:
+        query = select(tables.documents.c.number).filter_by(unmodelled=tables.FRONT_MATTER)
+        return np.isin(np.arange(s.archive.documents), s.connection.scalars(query).all())
+
+    last = s.cached("front matter", read)[numbers]
+    return np.concatenate([numbers[~last], numbers[last]])
 
 
 def mean_mix(s: Snapshot, numbers: Numbers) -> Floats | None:

@@ -1,12 +1,18 @@
 """Which topics are written about together."""
 
+import numpy as np
 from pydantic import Field
 from sqlalchemy import select
 
+from chronotopic.app.queries.articles import largest, proportion_columns, proportion_matrix
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import Topic, shown_topics, summaries, topic_rows
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
+
+_RELATED = 5
+_LEAST_COSINE = 0.02  # Less can come from a single article that two subtopics share.
 
 
 class Node(Topic):
@@ -68,8 +74,21 @@ def graph(s: Snapshot, choice: EdgeChoice) -> Graph:
     return Graph(nodes=nodes, edges=edges[:count], total_edges=len(edges))
 
 
-def related(s: Snapshot, topic: int) -> list[Related]:
-    """Its neighbours on the map as it first opens, the surest first."""
+def _related_subtopics(s: Snapshot, subtopic: int) -> list[Related]:
+    """By the cosine between their proportions over all articles."""
+    columns, shown = proportion_columns(s, SUBTOPICS), shown_topics(s, SUBTOPICS)
+    norms = s.cached("subtopic norms", lambda: np.sqrt(columns.power(2).sum(axis=1)) + 1e-12)
+    products = (columns[[subtopic]] @ proportion_matrix(s, SUBTOPICS)).toarray()[0]
+    cosines = products / norms / norms[subtopic]
+    others = (k for k in largest(cosines, len(cosines)).tolist() if k != subtopic and k in shown)
+    close = [k for k in others if cosines[k] >= _LEAST_COSINE]
+    return [Related(**dict(shown[k]), weight=cosines[k]) for k in close[:_RELATED]]
+
+
+def related(s: Snapshot, topic: int, grain: Grain = TOPICS) -> list[Related]:
+    """A topic's neighbours on the map as it first opens, the surest first."""
+    if grain is SUBTOPICS:
+        return _related_subtopics(s, topic)
     shown = shown_topics(s)
     return [
         Related(**dict(shown[edge.source + edge.target - topic]), weight=edge.weight)

@@ -8,7 +8,7 @@ import numpy as np
 from chronotopic.app.queries.articles import Numbers, modelled, proportion_matrix
 from chronotopic.app.queries.periods import Period
 from chronotopic.app.queries.schemas import NotFoundError
-from chronotopic.app.queries.topics import Floats, Topic, shown_topics, topic_rows
+from chronotopic.app.queries.topics import NO_SUBTOPICS, Floats, Topic, shown_topics
 from chronotopic.modeling.analysis.moments import Array, Proportions
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.grains import GRAINS, Grain
@@ -53,11 +53,6 @@ class Subject(Topic):
     parent: int | None
     """A subtopic's topic."""
 
-    @property
-    def ink(self) -> str:
-        """The class that colours it. A subtopic has its topic's colour."""
-        return f"t{self.id if self.parent is None else self.parent}"
-
 
 @dataclass(frozen=True)
 class Mixes:
@@ -76,9 +71,8 @@ def grains(s: Snapshot) -> list[Mixes]:
     """The topics and then, if the archive has any, the subtopics."""
 
     def arrange(grain: Grain) -> Mixes:
-        rows = topic_rows(s, grain)
         shown = {
-            k: Subject(**dict(topic), kind=grain.name, parent=rows[k]._mapping.get("parent"))
+            k: Subject(**dict(topic), kind=grain.name)
             for k, topic in shown_topics(s, grain).items()
         }
         table = Proportions(proportion_matrix(s, grain), strata(s).of_article)
@@ -91,4 +85,4 @@ def mixes_of(s: Snapshot, kind: Kind) -> Mixes:
     for mixes in grains(s):
         if mixes.kind == kind:
             return mixes
-    raise NotFoundError("This archive has no subtopics.")
+    raise NotFoundError(NO_SUBTOPICS)

@@ -16,7 +16,7 @@ _SHORT = 0.75  # Of the median length. A shorter text is often a note, and all o
 
 class TopicRow(TopicTrend):
     words: list[str]
-    """Its most probable; within a window of years, those of the set's middle period."""
+    """Its most distinctive; within a window of years, those of the set's middle period."""
     article: Article
     """The set's article of ordinary length in which it is largest."""
 

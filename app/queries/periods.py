@@ -129,7 +129,7 @@ def coarsened(fine: list[Period], most: int) -> list[Period]:
         runs = [fine[n : n + size] for n in range(0, len(fine), size)]
     return [
         Period(
-            label=_label(run),
+            label=span_label(run),
             start=run[0].start,
             end=run[-1].end,
             slices=(run[0].slices[0], run[-1].slices[1]),
@@ -141,7 +141,7 @@ def coarsened(fine: list[Period], most: int) -> list[Period]:
     ]
 
 
-def _label(run: list[Period]) -> str:
+def span_label(run: list[Period]) -> str:
     start, end = run[0].start, run[-1].end
     if len(run) == 1:
         return run[0].label

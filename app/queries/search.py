@@ -10,7 +10,9 @@ from chronotopic.app.queries.articles import (
     Article,
     Numbers,
     fetch,
+    front_matter_last,
     largest,
+    subject_shares,
 )
 from chronotopic.app.queries.authors import (
     Author,
@@ -18,7 +20,7 @@ from chronotopic.app.queries.authors import (
     list_authors,
 )
 from chronotopic.app.queries.schemas import Listing, Paging, Schema
-from chronotopic.app.queries.sets import ArticleSet, ranked, subject_shares
+from chronotopic.app.queries.sets import ArticleSet, ranked
 from chronotopic.app.queries.tally import Tally, tally
 from chronotopic.app.queries.topics import TopicSummary, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
@@ -26,6 +28,7 @@ from chronotopic.app.queries.vocabulary import absence, vocabulary
 from chronotopic.app.queries.word import uses
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
 from chronotopic.modeling.storage.query import parse, sought
 from chronotopic.modeling.storage.search import phrases_of
 from chronotopic.modeling.storage.terms import Phrase, matches, terms
@@ -40,7 +43,7 @@ _OPENINGS = _TEXTS.with_only_columns(_NUMBER, func.substr(_TEXT, 1, _SNIPPET + 1
 
 class SearchFilter(ArticleSet, Paging):
     sort: Literal["relevance", "topic", "oldest", "newest"] = "relevance"
-    """Without `q`, relevance is the topic's proportion, or else the date."""
+    """Without `q`, relevance is the topic's proportion, or else the date. Front matter is last."""
 
 
 class Hit(Article):
@@ -63,6 +66,7 @@ class Leads(Schema):
 
     words: list[str]
     topics: list[TopicSummary]
+    subtopics: list[TopicSummary]
     authors: list[Author]
     respellings: list[str]
     alternatives: list[Alternative]
@@ -75,6 +79,8 @@ def _page(s: Snapshot, numbers: Numbers, wanted: SearchFilter) -> Numbers:
         numbers = numbers[
             largest(subject_shares(s, *wanted.subjects[-1])[numbers], wanted.window.stop)
         ]
+    else:
+        numbers = front_matter_last(s, numbers)
     return numbers[wanted.window]
 
 
@@ -108,22 +114,28 @@ def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
     return Results(items=hits, total=len(numbers), histogram=tally(s, numbers))
 
 
+def _subjects(s: Snapshot, query: str, words: list[str], grain: Grain) -> list[TopicSummary]:
+    """The topics that use all the words most, and then those whose names hold the query."""
+    topics, typed = summaries(s, grain), set(terms(query))
+    names = s.cached(("name terms", grain.name), lambda: [terms(t.name) for t in topics.values()])
+    found = [k for k, name in zip(topics, names, strict=True) if typed and typed <= set(name)]
+    if words and topics:
+        totals = np.array([uses(s, word, grain)[1].sum(axis=1) for word in words])
+        fit = np.exp(np.log(totals / totals.sum(axis=1, keepdims=True) + 1e-6).mean(axis=0))
+        found[:0] = [k for k in largest(fit, 3).tolist() if k in topics and fit[k] >= fit.max() / 4]
+    return [topics[k] for k in dict.fromkeys(found)]
+
+
 def leads(s: Snapshot, query: str) -> Leads:
-    """The query's own words, the topics that use them all or are named by them, and namesakes."""
+    """The query's own words, the subjects that they belong to, and namesakes."""
     clauses = [clause.typed for clause in sought(parse(query))][:MAX_WORDS]
     typed = typed_words(s, clauses)[:MAX_WORDS]
     words = [word for word in typed if word in vocabulary(s)]
-    topics = summaries(s)
-    named = [t for t in topics.values() if terms(query) and set(terms(query)) <= set(terms(t.name))]
-    if words:
-        totals = np.array([uses(s, word)[1].sum(axis=1) for word in words])
-        fit = np.exp(np.log(totals / totals.sum(axis=1, keepdims=True) + 1e-6).mean(axis=0))
-        best = [k for k in largest(fit, 3).tolist() if k in topics and fit[k] >= fit.max() / 4]
-        named = [topics[k] for k in best] + [t for t in named if t.id not in best]
     absent = [absence(s, word) for word in typed if word not in words]
     return Leads(
         words=words,
-        topics=named[:3],
+        topics=_subjects(s, query, words, TOPICS)[:3],
+        subtopics=_subjects(s, query, words, SUBTOPICS)[:5],
         authors=list_authors(s, AuthorFilter(q=query, limit=3)).items if terms(query) else [],
         alternatives=alternatives(s, query),
         respellings=[w for a in absent if a.documents < _NO_SLIP for w in a.near[:3]],

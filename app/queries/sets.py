@@ -9,12 +9,12 @@ from urllib.parse import parse_qsl
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
-from chronotopic.app.queries.articles import Numbers, proportion_matrix, proportions
+from chronotopic.app.queries.articles import Numbers, subject_shares
 from chronotopic.app.queries.authors import by_namesakes, written_by
 from chronotopic.app.queries.facets import Mask, owners_facets, venue_facet
 from chronotopic.app.queries.periods import Years
 from chronotopic.app.queries.schemas import Text
-from chronotopic.app.queries.topics import Floats, find_topic
+from chronotopic.app.queries.topics import MIN_SHARE, find_topic
 from chronotopic.app.text import percent
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.storage.database import Snapshot
@@ -51,7 +51,7 @@ class ArticleSet(Years):
     """Only articles in which this topic has at least `min_share`."""
     subtopic: int | None = None
     """The same for a subtopic."""
-    min_share: float = Field(default=0.1, ge=0, le=1)
+    min_share: float = Field(default=MIN_SHARE, ge=0, le=1)
     author: AnyOf = ()
     """A full name, or whole words of one. Repeat it for any of several, as with every facet."""
     venue: AnyOf = ()
@@ -103,15 +103,6 @@ def parse_set(s: Snapshot, given: str | Mapping[str, Any]) -> ArticleSet:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"In a set's “{first['loc'][0]}”: {first['msg']}.") from None
-
-
-def subject_shares(s: Snapshot, grain: Grain, topic: int) -> Floats:
-    """One topic's or subtopic's proportion of every article."""
-    find_topic(s, topic, grain)
-    if grain is TOPICS:
-        return proportions(s)[:, topic]
-    columns = s.cached("subtopic columns", lambda: proportion_matrix(s, grain).T.tocsr())
-    return np.asarray(columns[[topic]].toarray()[0])
 
 
 def _allowed(s: Snapshot, wanted: ArticleSet) -> Mask:

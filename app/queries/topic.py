@@ -1,23 +1,31 @@
-"""One topic in full, at one time or over the whole archive."""
+"""One topic or subtopic in full, at one time or over the whole archive."""
 
+import numpy as np
 from sqlalchemy import select
 
-from chronotopic.app.queries.articles import Article, fetch, largest, proportions
+from chronotopic.app.queries.articles import Article, fetch, largest, subject_shares
 from chronotopic.app.queries.graph import Related, related
+from chronotopic.app.queries.leaders import InfluentialArticle, Leader, influential, leaders
 from chronotopic.app.queries.periods import Period, eras, periods, rows_in, slice_at
 from chronotopic.app.queries.schemas import Schema, Time
+from chronotopic.app.queries.subtopics import subtopics_of
+from chronotopic.app.queries.succession import Succession, successions
 from chronotopic.app.queries.topics import (
+    MIN_SHARE,
+    OfSubtopic,
     RankedWord,
     Ranking,
     Topic,
-    find_topic,
+    TopicSummary,
     known,
     ranked_words,
     shares,
     summaries,
+    word_slices,
 )
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import TOPICS, Grain
 
 _WORDS, _PERIOD_WORDS, _ARTICLES = 20, 10, 8
 
@@ -39,6 +47,8 @@ class Share(Schema):
     high: float | None
     documents: int
     """The number of modelled articles, which is the share's denominator."""
+    articles: int
+    """Those of them in which the topic has 10% or more."""
 
 
 class PeriodWords(Schema):
@@ -54,74 +64,64 @@ class MovingWord(Schema):
     late: float
 
 
-class Leader(Schema):
-    name: str
-    weight: float
-    """The sum of the topic's proportion over their articles."""
-    documents: int
-
-
 class LeadingArticle(Article):
     proportion: float
 
 
-class InfluentialArticle(Article):
-    score: float
-    words: list[str]
-    """The words that it brought into the topic."""
-
-
 class TopicHistory(Topic):
     share: float
+    documents: OfSubtopic = None
+    """Only for a subtopic: the articles whose largest subtopic it is."""
     peak: str | None
     shares: list[Share]
     periods: list[PeriodWords]
-    """Its top words at the start of each era."""
+    """Its top words at the start of each era; for a subtopic, in up to 12 periods of its life."""
     rising: list[MovingWord]
     falling: list[MovingWord]
     authors: list[Leader]
     venues: list[Leader]
     related: list[Related]
     influential: list[InfluentialArticle]
+    subtopics: list[TopicSummary]
+    """A topic's, the earliest first."""
+    successions: list[Succession]
+    """Which of them gave way to which."""
 
 
 class TopicDetail(TopicHistory):
     period: Period | None
-    """The period of `words` and `articles`; null for all time."""
+    """The period of `articles`; null for all time."""
+    words_period: Period | None
+    """That of `words`: the same, or for a subtopic the nearest of `periods`."""
     ranking: Ranking
     words: list[RankedWord]
     articles: list[LeadingArticle]
     """For a period without articles, those of the nearest periods on either side."""
 
 
-def moving_words(s: Snapshot, topic: int, direction: str) -> list[MovingWord]:
-    query = select(tables.moving_words).filter_by(topic=topic, direction=direction).order_by("rank")
+def moving_words(s: Snapshot, topic: int, direction: str, grain: Grain) -> list[MovingWord]:
+    query = select(grain.moving_words).filter_by(topic=topic, direction=direction).order_by("rank")
     return [MovingWord(**row) for row in s.connection.execute(query).mappings()]
 
 
-def _leaders(s: Snapshot, topic: int, kind: str) -> list[Leader]:
-    query = select(tables.leaders).filter_by(topic=topic, kind=kind).order_by("rank")
-    return [Leader(**row) for row in s.connection.execute(query).mappings()]
+def _word_slices(s: Snapshot, topic: int, grain: Grain, articles: list[int]) -> list[int]:
+    """Where its words are listed. `articles` counts the topic's own in each slice."""
+    if grain is TOPICS:
+        return [era.slices[0] for era in eras(s) if era.modelled]
+    alive = {t for era in eras(s) if any(articles[slice(*era.slices)]) for t in range(*era.slices)}
+    return [t for t in word_slices(s, topic, grain) if t in alive]
 
 
-def _influential(s: Snapshot, topic: int) -> list[InfluentialArticle]:
-    c = tables.influences.c
-    query = select(tables.influences).where(c.topic == topic, c.score > 0)
-    rows = s.connection.execute(query.order_by(c.score.desc(), c.document).limit(_ARTICLES)).all()
-    return [
-        InfluentialArticle(**article, score=row.score, words=row.words)
-        for row, article in zip(rows, fetch(s, [row.document for row in rows]), strict=True)
-    ]
-
-
-def _history(s: Snapshot, topic: int, ranking: Ranking) -> TopicHistory:
-    summary, fine = summaries(s)[topic], periods(s)
-    mean, low, high = (known(values) for values in shares(s)[:, topic])
-    firsts = [era.slices[0] for era in eras(s) if era.modelled]
+def _history(s: Snapshot, topic: int, ranking: Ranking, grain: Grain) -> TopicHistory:
+    summary, fine, column = summaries(s, grain)[topic], periods(s), subject_shares(s, grain, topic)
+    mean, low, high = (known(values) for values in shares(s, grain)[:, topic])
+    own = np.bincount(s.array("slices")[column >= MIN_SHARE], minlength=len(fine)).tolist()
     return TopicHistory(
         id=topic,
         name=summary.name,
+        parent=summary.parent,
         share=summary.share,
+        documents=summary.documents,
         peak=summary.peak,
         shares=[
             Share(
@@ -131,6 +131,7 @@ def _history(s: Snapshot, topic: int, ranking: Ranking) -> TopicHistory:
                 low=low[t],
                 high=high[t],
                 documents=p.modelled,
+                articles=own[t],
             )
             for t, p in enumerate(fine)
         ],
@@ -138,42 +139,52 @@ def _history(s: Snapshot, topic: int, ranking: Ranking) -> TopicHistory:
             PeriodWords(
                 period=fine[t].label,
                 year=fine[t].start,
-                words=[w.word for w in ranked_words(s, topic, t, ranking, _PERIOD_WORDS)],
+                words=[w.word for w in ranked_words(s, topic, t, ranking, _PERIOD_WORDS, grain)],
             )
-            for t in firsts
+            for t in _word_slices(s, topic, grain, own)
         ],
-        rising=moving_words(s, topic, "rising"),
-        falling=moving_words(s, topic, "falling"),
-        authors=_leaders(s, topic, "author"),
-        venues=_leaders(s, topic, "venue"),
-        related=related(s, topic),
-        influential=_influential(s, topic),
+        rising=moving_words(s, topic, "rising", grain),
+        falling=moving_words(s, topic, "falling", grain),
+        authors=leaders(s, topic, "author", grain),
+        venues=leaders(s, topic, "venue", grain),
+        related=related(s, topic, grain),
+        influential=influential(s, topic, grain),
+        subtopics=subtopics_of(s, topic) if grain is TOPICS else [],
+        successions=successions(s, topic) if grain is TOPICS else [],
     )
 
 
-def _rows_near(s: Snapshot, slice_id: int) -> slice:
-    """A slice's articles; if it has none, those of the nearest slice on either side that has."""
-    filled = [period for period in periods(s) if period.modelled]
+def _rows_near(s: Snapshot, slice_id: int, counts: list[int]) -> slice:
+    """A slice's articles; if its count is 0, as far as the nearest with one on either side."""
+    filled = [period for period, count in zip(periods(s), counts, strict=True) if count]
+    filled = filled or periods(s)
     before = next((p for p in reversed(filled) if p.slices[0] <= slice_id), filled[0])
     after = next((p for p in filled if p.slices[0] >= slice_id), filled[-1])
     return slice(rows_in(s, before).start, rows_in(s, after).stop)
 
 
-def topic_detail(s: Snapshot, topic: int, choice: TopicChoice) -> TopicDetail:
-    find_topic(s, topic)
-    ranking = choice.ranking
-    history = s.cached(("history", topic, ranking), lambda: _history(s, topic, ranking))
-    period, slice_id, rows = None, tables.ALL_SLICES, slice(0, None)
+def topic_detail(s: Snapshot, topic: int, choice: TopicChoice, grain: Grain) -> TopicDetail:
+    column, ranking = subject_shares(s, grain, topic), choice.ranking
+    key = "history", grain.name, topic, ranking
+    history = s.cached(key, lambda: _history(s, topic, ranking, grain))
+    if grain is not TOPICS and column.max() >= MIN_SHARE:
+        column = column * (column >= MIN_SHARE)  # It has too few articles to fill every list.
+    period, words_period, rows = None, None, slice(0, None)
     if choice.year is not None and s.archive.dated:
         slice_id = slice_at(s, choice.year)
-        period = periods(s)[slice_id]
-        rows = _rows_near(s, slice_id)
-    column = proportions(s)[:, topic]
+        period = words_period = periods(s)[slice_id]
+        counts = [at.documents if grain is TOPICS else at.articles for at in history.shares]
+        rows = _rows_near(s, slice_id, counts)
+        if grain is not TOPICS:
+            stored = (periods(s)[slice_at(s, listed.year)] for listed in history.periods)
+            words_period = min(stored, key=lambda p: abs(p.slices[0] - slice_id), default=None)
+    words_slice = words_period.slices[0] if words_period else tables.ALL_SLICES
     numbers = rows.start + largest(column[rows], _ARTICLES)
     return TopicDetail(
         **dict(history),
         period=period,
+        words_period=words_period,
         ranking=ranking,
-        words=ranked_words(s, topic, slice_id, ranking, _WORDS),
+        words=ranked_words(s, topic, words_slice, ranking, _WORDS, grain),
         articles=[LeadingArticle(**a, proportion=column[a["number"]]) for a in fetch(s, numbers)],
     )

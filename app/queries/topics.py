@@ -1,11 +1,12 @@
-"""The topics as a set: their names, words and shares. Hidden ones are in no list."""
+"""Topics or subtopics as a set: their names, words and shares. Hidden ones are in no list."""
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 from sqlalchemy import Select, bindparam, select
 
 from chronotopic.app.queries.periods import Period, eras, periods
@@ -18,6 +19,11 @@ from chronotopic.modeling.storage.vectors import topic_count as topic_count
 Ranking = Literal["probability", "distinctiveness"]
 Floats = NDArray[np.floating[Any]]
 
+OfSubtopic = Annotated[int | None, Field(exclude_if=lambda value: value is None)]
+"""A field that a topic's reply leaves out."""
+
+NO_SUBTOPICS = "This archive has no subtopics; a new build would find them."
+MIN_SHARE = 0.1  # A topic's articles are those with this much of it; less is often noise.
 _WORDS = 10
 _LEAST_PART = 0.02  # A smaller proportion is too slight to list among an article's topics.
 _PRIOR_ARTICLES = 10  # A period of n articles has the weight n / (n + 10) in a peak.
@@ -32,13 +38,32 @@ class Topic(Schema):
     id: int
     name: str
     """The owner's label, or else its most distinctive words."""
+    parent: OfSubtopic = None
+    """Only for a subtopic: the id of its topic."""
+
+    @property
+    def path(self) -> tuple[str, int]:
+        """Of its page."""
+        return "topics" if self.parent is None else "subtopics", self.id
+
+    @property
+    def ink(self) -> str:
+        """The class that colours it. A subtopic has its topic's colour."""
+        return f"t{self.id if self.parent is None else self.parent}"
+
+    @property
+    def filter(self) -> dict[str, int]:
+        """The parameter that selects its articles."""
+        return {"topic" if self.parent is None else "subtopic": self.id}
 
 
 class TopicSummary(Topic):
     share: float
     """Its mean proportion over all modelled articles."""
     words: list[str]
-    """Its most probable words over the whole archive."""
+    """Its most distinctive words over the whole archive."""
+    documents: OfSubtopic = None
+    """Only for a subtopic: the articles whose largest subtopic it is."""
     shares: list[float | None]
     """Its share in each of the archive's `periods`; null where a period has no articles."""
     peak: str | None
@@ -52,7 +77,9 @@ class TopicPart(Topic):
 
     proportion: float
     words: list[str]
-    """Its most probable words at that time."""
+    """Its most distinctive words in `period`."""
+    period: str | None = None
+    """That of the article or year; for a subtopic, the nearest in which its words are stored."""
 
 
 class TopicOrder(LongPaging):
@@ -75,7 +102,8 @@ def shown_topics(s: Snapshot, grain: Grain = TOPICS) -> dict[int, Topic]:
 
     def name() -> dict[int, Topic]:
         return {
-            k: Topic(id=k, name=row.label or row.name) for k, row in topic_rows(s, grain).items()
+            k: Topic(id=k, name=row.label or row.name, parent=row._mapping.get("parent"))
+            for k, row in topic_rows(s, grain).items()
         }
 
     return s.cached(("shown topics", grain.name), name)
@@ -85,7 +113,7 @@ def find_topic(s: Snapshot, topic: int, grain: Grain = TOPICS) -> Topic:
     if found := shown_topics(s, grain).get(topic):
         return found
     if not (count := topic_count(s, grain)):
-        raise NotFoundError("This archive has no subtopics; a new build would find them.")
+        raise NotFoundError(NO_SUBTOPICS)
     if 0 <= topic < count:
         raise NotFoundError(f"The archive's owner has hidden {grain.name} {topic}.")
     raise NotFoundError(f"There is no {grain.name} {topic}; ids run from 0 to {count - 1}.")
@@ -126,10 +154,13 @@ def known(values: Floats) -> list[float | None]:
 
 
 def leading_words(s: Snapshot, topic: int, slice_id: int, grain: Grain = TOPICS) -> list[str]:
-    """A topic's most probable words in one slice, or in `ALL_SLICES`."""
+    """A topic's most distinctive words in one slice, or in `ALL_SLICES`.
+
+    Its most probable would often begin with filler that all topics share, such as "method".
+    """
 
     def read() -> list[str]:
-        return [w.word for w in ranked_words(s, topic, slice_id, "probability", _WORDS, grain)]
+        return [w.word for w in ranked_words(s, topic, slice_id, "distinctiveness", _WORDS, grain)]
 
     return s.cached(("leading words", grain.name, topic, slice_id), read)
 
@@ -150,12 +181,18 @@ def word_slices(s: Snapshot, topic: int, grain: Grain) -> list[int]:
     return s.cached(("word slices", grain.name, topic), lambda: list(s.connection.scalars(query)))
 
 
+def word_slice(s: Snapshot, topic: int, slice_id: int, grain: Grain) -> int:
+    """The nearest of a topic's `word_slices`."""
+    if grain is TOPICS or slice_id == tables.ALL_SLICES:
+        return slice_id
+    return min(word_slices(s, topic, grain), key=lambda t: abs(t - slice_id), default=slice_id)
+
+
 def ranked_words(
     s: Snapshot, topic: int, slice_id: int, ranking: Ranking, limit: int, grain: Grain = TOPICS
 ) -> list[RankedWord]:
     """A subtopic's are those of the nearest of its `word_slices`."""
-    if grain is not TOPICS and slice_id != tables.ALL_SLICES:
-        slice_id = min(word_slices(s, topic, grain), key=lambda t: abs(t - slice_id))
+    slice_id = word_slice(s, topic, slice_id, grain)
     wanted = {"topic": topic, "slice": slice_id, "ranking": ranking, "limit": limit}
     rows = s.connection.execute(_top_words(grain), wanted)
     return [RankedWord(word=word, probability=probability) for word, probability in rows]
@@ -169,14 +206,14 @@ def parts(
     grain: Grain = TOPICS,
 ) -> list[TopicPart]:
     """The shown topics that hold at least `least` of a mix, and its largest, largest first."""
-    shown = shown_topics(s, grain)
+    shown, dated = shown_topics(s, grain), s.archive.dated and slice_id != tables.ALL_SLICES
     ranked = [k for k in np.argsort(-proportions, kind="stable").tolist() if k in shown]
     return [
         TopicPart(
-            id=k,
-            name=shown[k].name,
+            **dict(shown[k]),
             proportion=proportions[k],
             words=leading_words(s, k, slice_id, grain),
+            period=periods(s)[word_slice(s, k, slice_id, grain)].label if dated else None,
         )
         for k in ranked
         if proportions[k] >= least or (k == ranked[0] and proportions[k] > 0)
@@ -193,10 +230,11 @@ def summaries(s: Snapshot, grain: Grain = TOPICS) -> dict[int, TopicSummary]:
             coarse = np.nan_to_num(pooled(curve, [p.modelled for p in fine], bins))
             height = peak(coarse, bins)
             centre = np.average([(p.start + p.end) / 2 for p in bins], weights=coarse + 1e-12)
+        row = topic_rows(s, grain)[topic.id]
         return TopicSummary(
-            id=topic.id,
-            name=topic.name,
-            share=topic_rows(s, grain)[topic.id].share,
+            **dict(topic),
+            share=row.share,
+            documents=row._mapping.get("documents"),
             words=leading_words(s, topic.id, tables.ALL_SLICES, grain),
             shares=known(curve) if fine else [],
             peak=height,

@@ -1,4 +1,4 @@
-"""Words' curves within one topic, with their bands and the raw counts behind them."""
+"""Words' curves within one topic or subtopic, with their bands and the raw counts behind them."""
 
 from functools import partial
 
@@ -105,15 +105,15 @@ def typed_lines(s: Snapshot, typed: list[str]) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(lines))
 
 
-def _default_words(s: Snapshot, topic: int) -> list[str]:
+def _default_words(s: Snapshot, topic: int, grain: Grain) -> list[str]:
     """Of the words that fall and rise most, those that come nearest to vanishing or appearing."""
-    falling = sorted(moving_words(s, topic, "falling")[:4], key=lambda w: w.late / w.early)
-    rising = sorted(moving_words(s, topic, "rising")[:4], key=lambda w: w.early / w.late)
+    falling = sorted(moving_words(s, topic, "falling", grain)[:4], key=lambda w: w.late / w.early)
+    rising = sorted(moving_words(s, topic, "rising", grain)[:4], key=lambda w: w.early / w.late)
     moving = falling[:2] + rising[:2]
-    return [w.word for w in moving] or leading_words(s, topic, tables.ALL_SLICES)[:3]
+    return [w.word for w in moving] or leading_words(s, topic, tables.ALL_SLICES, grain)[:3]
 
 
-def _trend(s: Snapshot, topic: int, terms: list[str], grain: Grain = TOPICS) -> Trend:
+def _trend(s: Snapshot, topic: int, terms: list[str], grain: Grain) -> Trend:
     """Several terms' probabilities are added, and their bands, which errs on the wide side."""
     ids = [vocabulary(s)[term] for term in terms]
     curves = read_curves(s, grain, ids, spreads=True)
@@ -144,14 +144,14 @@ def _trend(s: Snapshot, topic: int, terms: list[str], grain: Grain = TOPICS) -> 
     )
 
 
-def trends(s: Snapshot, topic: int, choice: WordChoice) -> Trends:
-    found = find_topic(s, topic)
-    lines = typed_lines(s, choice.words) or list(zip(_default_words(s, topic)))
+def trends(s: Snapshot, topic: int, choice: WordChoice, grain: Grain = TOPICS) -> Trends:
+    found = find_topic(s, topic, grain)
+    lines = typed_lines(s, choice.words) or list(zip(_default_words(s, topic, grain)))
     words = list(dict.fromkeys(word for line in lines for word in line))
     if len(lines) > MAX_WORDS or len(words) > _MAX_TERMS:
         raise InputError(f"Plot at most {MAX_WORDS} words, or lines of words, at a time.")
     counted = ([word for word in line if word in vocabulary(s)] for line in lines)
-    items = [_trend(s, topic, terms) for terms in counted if terms]
+    items = [_trend(s, topic, terms, grain) for terms in counted if terms]
     plotted, points = [t.word for t in items], [t.points for t in items]
     return Trends(
         topic=found,
@@ -163,8 +163,8 @@ def trends(s: Snapshot, topic: int, choice: WordChoice) -> Trends:
     )
 
 
-def plotted_topic(s: Snapshot, topic: int, view: TopicView) -> PlottedTopic:
-    detail = topic_detail(s, topic, view)
-    plot = partial(trends, s, topic, view)
-    curves = plot() if view.words else s.cached(("default trends", topic), plot)
+def plotted_topic(s: Snapshot, topic: int, view: TopicView, grain: Grain = TOPICS) -> PlottedTopic:
+    detail = topic_detail(s, topic, view, grain)
+    plot = partial(trends, s, topic, view, grain)
+    curves = plot() if view.words else s.cached(("default trends", grain.name, topic), plot)
     return PlottedTopic(**dict(detail), trends=curves)

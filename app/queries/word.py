@@ -1,9 +1,10 @@
 """One word: how often it is used, and by which topics at which times."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from sqlalchemy import bindparam, select
 
-from chronotopic.app.queries.articles import proportions
+from chronotopic.app.queries.articles import proportion_columns, proportions
 from chronotopic.app.queries.periods import eras, periods
 from chronotopic.app.queries.schemas import NotFoundError, Schema
 from chronotopic.app.queries.topics import Floats, Topic, known, peak, pooled, shown_topics
@@ -18,6 +19,7 @@ from chronotopic.app.queries.vocabulary import (
 )
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
 from chronotopic.modeling.storage.packing import unpack_counts
 from chronotopic.modeling.storage.uses import by_slice, is_lower_bound, uses_of
 
@@ -67,30 +69,39 @@ class Word(Schema):
     """Words of the model that are spelled nearly alike."""
     periods: list[WordPeriod]
     topics: list[WordTopic]
+    subtopics: list[WordTopic]
 
     @classmethod
     def outside(cls, absent: Absence) -> "Word":
         return cls(
-            **dict(absent), forms=[absent.word], count=None, at_least=False, periods=[], topics=[]
+            **dict(absent),
+            forms=[absent.word],
+            count=None,
+            at_least=False,
+            periods=[],
+            topics=[],
+            subtopics=[],
         )
 
 
-def _topic_tokens(s: Snapshot) -> Floats:
+def _topic_tokens(s: Snapshot, grain: Grain) -> Floats:
     """How many words each topic drew in each slice. A share would overweight short articles."""
 
     def count() -> Floats:
-        drawn = proportions(s).T * s.array("tokens")
-        slices = max(len(periods(s)), 1)
-        return np.array([np.bincount(s.array("slices"), row, slices) for row in drawn])
+        shape = s.archive.documents, max(len(periods(s)), 1)
+        cells = s.array("tokens").astype(np.float32), s.array("slices"), np.arange(shape[0] + 1)
+        shares = proportions(s).T if grain is TOPICS else proportion_columns(s, grain)
+        drawn = shares @ csr_array(cells, shape)
+        return np.asarray(drawn if grain is TOPICS else drawn.toarray(), float)
 
-    return s.cached("topic tokens", count)
+    return s.cached(("topic tokens", grain.name), count)
 
 
-def uses(s: Snapshot, word: str) -> tuple[int, Floats]:
+def uses(s: Snapshot, word: str, grain: Grain = TOPICS) -> tuple[int, Floats]:
     """How many articles use a word, and its count divided among (topics, slices) by Bayes' rule."""
     word_id = vocabulary(s)[word]
     row = s.connection.execute(_COUNTS, {"word": word_id}).one()
-    joint = probabilities(s, [word_id])[0].T * _topic_tokens(s)
+    joint = probabilities(s, [word_id], grain=grain)[0].T * _topic_tokens(s, grain)
     return row.documents, joint / np.maximum(joint.sum(axis=0), 1e-300) * unpack_counts(row.counts)
 
 
@@ -115,14 +126,15 @@ def word_detail(s: Snapshot, typed: str) -> Word:
             WordPeriod(period=p.label, year=p.start, count=count, documents=held, tokens=p.tokens)
             for p, count, held in zip(periods(s), *by_slice(s, found), strict=False)
         ],
-        topics=[] if absent else _topics(s, word),
+        topics=[] if absent else _topics(s, word, TOPICS),
+        subtopics=[] if absent or not shown_topics(s, SUBTOPICS) else _topics(s, word, SUBTOPICS),
     )
 
 
-def _topics(s: Snapshot, word: str) -> list[WordTopic]:
-    _, divided = uses(s, word)
+def _topics(s: Snapshot, word: str, grain: Grain) -> list[WordTopic]:
+    _, divided = uses(s, word, grain)
     counts, overall = divided.sum(axis=0), divided.sum(axis=1) / max(divided.sum(), 1)
-    fine, bins, shown = periods(s), eras(s), shown_topics(s)
+    fine, bins, shown = periods(s), eras(s), shown_topics(s, grain)
     ranked = [k for k in np.argsort(-overall, kind="stable").tolist() if k in shown]
 
     def topic(k: int) -> WordTopic:
@@ -133,7 +145,7 @@ def _topics(s: Snapshot, word: str) -> list[WordTopic]:
             rates = pooled(divided[k] / np.maximum(tokens, 1), tokens, bins)
             height = peak(rates, bins)
         curve = known(shares) if fine else []
-        return WordTopic(id=k, name=shown[k].name, share=overall[k], shares=curve, peak=height)
+        return WordTopic(**dict(shown[k]), share=overall[k], shares=curve, peak=height)
 
     return [topic(k) for k in ranked[:_TOPICS] if overall[k] >= _LEAST_SHARE or k == ranked[0]]
 

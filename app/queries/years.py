@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from chronotopic.app.queries.articles import Article, Numbers, fetch, mean_mix, proportions
+from chronotopic.app.queries.articles import (
+    Article,
+    Numbers,
+    fetch,
+    front_matter_last,
+    mean_mix,
+    proportions,
+)
 from chronotopic.app.queries.periods import Years
 from chronotopic.app.queries.schemas import Listing, NotFoundError, Paging, Schema
 from chronotopic.app.queries.topics import TopicPart, parts
@@ -64,7 +71,7 @@ def year_detail(s: Snapshot, year: int, paging: Paging) -> YearDetail:
     if not years[0] <= year <= years[-1]:
         raise NotFoundError(f"This archive runs from {years[0]} to {years[-1]}.")
     numbers = np.flatnonzero(Years(year_from=year, year_to=year).mask(s))
-    articles = [Article(**row) for row in fetch(s, numbers[paging.window])]
+    articles = [Article(**row) for row in fetch(s, front_matter_last(s, numbers)[paging.window])]
     return YearDetail(
         year=year,
         documents=len(numbers),

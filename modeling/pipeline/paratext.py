@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from chronotopic.modeling.readers import Corpus
+from chronotopic.modeling.storage.tables import FRONT_MATTER
 from chronotopic.modeling.text.counting import Counts
-
-FRONT_MATTER = "front matter, an index or errata"
+from chronotopic.modeling.text.languages import LANGUAGE_NAMES
 
 # A heading that is the whole title; errata may also name their article after a stop or a colon.
 _HEADING = re.compile(
@@ -46,7 +46,8 @@ def _reasons(corpus: Corpus, counts: Counts) -> dict[int, str]:
         if is_front_matter(article.title or ""):
             reasons[number] = FRONT_MATTER
         elif language and articles[language] < bar:
-            reasons[number] = f"in a language ({language}) that the model hardly knows"
+            name = LANGUAGE_NAMES.get(language, language)
+            reasons[number] = f"in {name}, a language that the model hardly knows"
     return reasons
 
 

@@ -28,6 +28,9 @@ FORMAT = "chronotopic_0002"
 ALL_SLICES = -1
 """Stands in `top_words.slice` for the archive as a whole."""
 
+FRONT_MATTER = "front matter, an index or errata"
+"""One of the reasons in `documents.unmodelled`."""
+
 NEIGHBOURS = 10
 """Stored for each article, overall and again in other eras."""
 
