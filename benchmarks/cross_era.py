@@ -68,6 +68,7 @@ def find_counterparts(db: str) -> None:
     with open_archive(db) as s:
         venues = s.connection.exec_driver_sql("SELECT venue FROM documents ORDER BY number")
         fields, years = np.array([field.get(v, -1) for v in venues.scalars()]), s.array("years")
+        fields[s.array("tokens") < 20] = -1
         methods = rankings(s)
         print("| Method |", " | ".join(f"to {a}, from {b}" for a, b in CUT_OFFS), "|")
         for name, scores in methods.items():

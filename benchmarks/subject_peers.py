@@ -1,6 +1,6 @@
 """A neural encoder and BERTopic, for `benchmarks.subjects`. Each gives its CPU seconds too.
 
-uv pip install onnxruntime tokenizers huggingface-hub umap-learn hdbscan plotly
+uv pip install onnxruntime "tokenizers<1" huggingface-hub umap-learn hdbscan plotly
 uv pip install --no-deps bertopic     # On given vectors it needs no PyTorch.
 """
 

@@ -1,10 +1,14 @@
 """Ranking an archive's articles by how likely they are to be on a text's subject.
 
-    score = (cosine + 0.1) * sqrt(subtopic affinity + 0.3 topic affinity + 0.1) * (1 + slope years)
+    score = (words + 0.1 subtopics + 0.3 field) * (1 + slope * years apart)
 
-The cosine is of keywords, by `stems`, and finds the subject. An affinity is Σ E√θ · E√θ', or one
-minus half the expected Hellinger distance: it discounts a word shared by chance, and keeps to the
-field where no word is shared. The last factor makes up for the words that time alone changes.
+- `words` is the cosine of the two texts' keywords, by `stems`. It finds the subject.
+- `subtopics` is Σ E√θ · E√θ', or one minus half the expected Hellinger distance over subtopics.
+  It holds where the words have changed.
+- `field` is the cosine of the ways in which their topics depart from the archive's average. It
+  discounts a word that is shared by chance.
+
+The last factor makes up for the words that time alone changes.
 """
 
 from __future__ import annotations
@@ -23,20 +27,20 @@ if TYPE_CHECKING:  # The site's first page does without SciPy.
     from scipy.sparse import csr_array
 
 # These were chosen on the subjects of `benchmarks/subjects.json`, and on the venues' fields.
-NO_SHARED_WORD = np.float32(0.1)
-TOPIC_WEIGHT = np.float32(0.3)
-NO_SHARED_TOPIC = np.float32(0.1)
+SUBTOPIC_WEIGHT, FIELD_WEIGHT = np.float32(0.1), np.float32(0.3)
+LEAST_SCORE = np.float32(1e-4)  # So that a list of links can go on to the last article.
 _MOST_CORRECTION = 0.25  # Across the whole archive.
+_SLIGHT = 0.2  # A departure from the average that is smaller than this has no sure direction.
 _PROBES = 200  # Articles on which the slope is measured.
-_EVEN_SCORE, _STEEPNESS = 0.15, 2.0
+_EVEN_SCORE, _STEEPNESS = 0.52, 5.0
 RELATED = _EVEN_SCORE / 3 ** (1 / _STEEPNESS)
 """The score whose strength is a quarter."""
 
 
-def link_score(cosine: Any, subtopics: Any, topics: Any, correction: Any) -> Any:
+def link_score(words: Any, subtopics: Any, field: Any, correction: Any) -> Any:
     """For numbers or arrays; `neighbours` compiles it."""
-    affinity = subtopics + TOPIC_WEIGHT * topics + NO_SHARED_TOPIC
-    return (cosine + NO_SHARED_WORD) * np.sqrt(affinity) * correction
+    field = FIELD_WEIGHT * np.maximum(field, np.float32(0))
+    return (words + SUBTOPIC_WEIGHT * subtopics + field + LEAST_SCORE) * correction
 
 
 def strength(scores: Any) -> Any:
@@ -118,7 +122,7 @@ class SubjectRanking:
         return self.subtopics.T.tocsr()
 
     @cached_property
-    def _linkable(self) -> NDArray[np.bool_]:
+    def linkable(self) -> NDArray[np.bool_]:
         return np.asarray(self.topics.any(axis=1))
 
     def profile(self, number: int) -> Profile:
@@ -130,15 +134,35 @@ class SubjectRanking:
     def cosines(self, profile: Profile) -> Floats:
         return _products(by_stem(profile.keywords, self.stem_weights), self.by_word)
 
+    @cached_property
+    def _usual_topics(self) -> Floats:
+        """(subtopics, topics): the mean roots of each subtopic's articles."""
+        shares = self.subtopics.power(2)
+        return np.asarray((shares.T @ self.topics) / (shares.sum(axis=0)[:, None] + 1e-9), "f4")
+
+    def _steadied(self, subtopics: csr_array, topics: Floats) -> Floats:
+        """A short text's topics are noisy, so those that are usual for its subtopics are added."""
+        return np.asarray(topics + subtopics.power(2) @ self._usual_topics)
+
+    @cached_property
+    def _average(self) -> Floats:
+        return np.asarray(self._steadied(self.subtopics, self.topics)[self.linkable].mean(axis=0))
+
+    def _field(self, subtopics: csr_array, topics: Floats) -> Floats:
+        away = self._steadied(subtopics, topics) - self._average
+        return np.asarray(away / np.maximum(np.linalg.norm(away, axis=1, keepdims=True), _SLIGHT))
+
+    @cached_property
+    def fields(self) -> Floats:
+        """Stored by columns, which makes a product three times as fast."""
+        return np.asfortranarray(self._field(self.subtopics, self.topics), np.float32)
+
     def scores(self, profile: Profile) -> Floats:
-        topics = self.topics @ profile.topics
-        subtopics = (
-            _products(profile.subtopics, self.by_subtopic) if self.subtopics.shape[1] else topics
-        )
+        field = self.fields @ self._field(profile.subtopics, profile.topics[None])[0].astype("f4")
+        subtopics = _products(profile.subtopics, self.by_subtopic)
         correction = 1 + np.float32(self.slope) * np.abs(self.times - np.float32(profile.time))
-        return np.asarray(
-            link_score(self.cosines(profile), subtopics, topics, correction) * (topics > 0)
-        )
+        scores = link_score(self.cosines(profile), subtopics, field, correction)
+        return np.asarray(scores * (self.linkable & profile.topics.any()))
 
     def measured_slope(self) -> float:
         """How fast the cosine of articles in one subtopic falls as the years between them grow.
@@ -147,8 +171,8 @@ class SubjectRanking:
         their distance alone.
         """
         groups = self.subtopics if self.subtopics.shape[1] else self.topics
-        main = np.where(self._linkable, np.asarray(groups.argmax(axis=1)).ravel(), -1)
-        rows = np.flatnonzero(self._linkable)
+        main = np.where(self.linkable, np.asarray(groups.argmax(axis=1)).ravel(), -1)
+        rows = np.flatnonzero(self.linkable)
         gaps, cosines = [], []
         for number in rows[:: len(rows) // _PROBES + 1]:
             others = np.setdiff1d(np.flatnonzero(main == main[number]), number)

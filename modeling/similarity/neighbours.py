@@ -1,7 +1,7 @@
 """Every article's best links, exactly, by the score of `links`.
 
 Two sparse products give an article's cosine and subtopic affinity with all the others. Taking the
-topic affinity at its greatest then bounds every score at once, and few articles pass that bound.
+field's term at its greatest then bounds every score at once, and few articles pass that bound.
 """
 
 from typing import Any
@@ -22,15 +22,15 @@ from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.similarity import links
 from chronotopic.modeling.similarity.links import (
-    NO_SHARED_TOPIC,
-    NO_SHARED_WORD,
-    TOPIC_WEIGHT,
+    FIELD_WEIGHT,
+    LEAST_SCORE,
+    SUBTOPIC_WEIGHT,
     SubjectRanking,
 )
 
 _ROWS_A_JOB = 500
 _WIDTH = (0,) * (RUN // LANES)
-_ROUNDING = np.float32(0.999)  # The bound and the score are rounded differently.
+_MOST_FIELD = np.float32(FIELD_WEIGHT + 2 * LEAST_SCORE)  # With room for rounding.
 _link_score = inlined(links.link_score)
 
 
@@ -40,7 +40,8 @@ def _search(
     by_word: Compressed,
     subtopics: Compressed,
     by_subtopic: Compressed,
-    topics: Floats,
+    fields: Floats,
+    linkable: Any,
     times: Floats,
     slope: Any,
     own_eras: Ids,
@@ -51,39 +52,27 @@ def _search(
     scratch: Floats,
 ) -> None:
     """Rows 2d and 2d + 1 of the result are article d's links overall and in other eras."""
-    cosines, affinities, squares = scratch[0], scratch[1], scratch[2]
-    # Without subtopics, the topics' affinity stands in for theirs.
-    alone = np.float32(len(subtopics.values) == 0)
+    words, affinities, bounds = scratch[0], scratch[1], scratch[2]
     for d in range(first, last):
-        if topics[d, 0] == 0:
+        if not linkable[d]:
             continue
-        accumulate(keywords, d, by_word, cosines)
+        accumulate(keywords, d, by_word, words)
         accumulate(subtopics, d, by_subtopic, affinities)
-        for run in range(0, len(cosines), RUN):
+        for run in range(0, len(words), RUN):
             gap = load(times, run, _WIDTH) - times[d]
-            words = (load(cosines, run, _WIDTH) + NO_SHARED_WORD) * (
-                1 + maximum(gap, 0 - gap) * slope
-            )
-            store(
-                squares,
-                0,
-                words
-                * words
-                * (load(affinities, run, _WIDTH) + (TOPIC_WEIGHT + NO_SHARED_TOPIC + alone)),
-            )
+            most = load(words, run, _WIDTH) + load(affinities, run, _WIDTH) * SUBTOPIC_WEIGHT
+            store(bounds, 0, (most + _MOST_FIELD) * (1 + maximum(gap, 0 - gap) * slope))
             same_era = own_eras[d, 0] <= run and run + RUN <= own_eras[d, 1]
-            bar = (_ROUNDING * values[2 * d + 1 - same_era, -1]) ** 2
-            if not any_above(squares, 0, bar):
+            bar = values[2 * d + 1 - same_era, -1]
+            if not any_above(bounds, 0, bar):
                 continue
-            for j in range(run, min(run + RUN, len(topics))):
-                if squares[j - run] > bar and j != d and topics[j, 0] > 0:
+            for j in range(run, min(run + RUN, len(fields))):
+                if bounds[j - run] > bar and j != d and linkable[j]:
                     field = np.float32(0)
-                    for k in range(topics.shape[1]):
-                        field += topics[d, k] * topics[j, k]
+                    for k in range(fields.shape[1]):
+                        field += fields[d, k] * fields[j, k]
                     correction = np.float32(1) + slope * abs(times[j] - times[d])
-                    score = _link_score(
-                        cosines[j], affinities[j] + alone * field, field, correction
-                    )
+                    score = _link_score(words[j], affinities[j], field, correction)
                     for out in range(2 * d, 2 * d + 2 - (own_eras[d, 0] <= j < own_eras[d, 1])):
                         if score > values[out, -1]:
                             insert(columns, values, out, j, score)
@@ -97,7 +86,12 @@ def all_neighbours(
     size = len(ranking.times)
     best, times = Best.empty(2 * size, count), np.pad(ranking.times, (0, -size % RUN))
     matrices = ranking.by_word.T.tocsr(), ranking.by_word, ranking.subtopics, ranking.by_subtopic
-    given = *map(Compressed.of, matrices), np.require(ranking.topics, "f4", "CW"), times
+    given = (
+        *map(Compressed.of, matrices),
+        np.ascontiguousarray(ranking.fields),
+        ranking.linkable,
+        times,
+    )
 
     def search(first: int) -> None:
         rows, scratch = (first, min(first + _ROWS_A_JOB, size)), np.empty((3, len(times)), "f4")
