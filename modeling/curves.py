@@ -86,7 +86,7 @@ class Curves:
         return len(self.position)
 
     def __getitem__(self, t: int) -> Floats:
-        return self.probabilities([t])[0].T
+        return np.asarray(self.probabilities([t])[0].T)
 
     def at(self, slices: ArrayLike, by_epoch: NDArray[Any]) -> Floats:
         """Rows of values by epoch, interpolated at one slice or several."""

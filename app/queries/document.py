@@ -161,7 +161,7 @@ def compare(s: Snapshot, pair: Pair, withhold: bool) -> Comparison:
         a=Document(**_document_fields(s, a, withhold)),
         b=Document(**_document_fields(s, b, withhold)),
         distance=links.distances([b.number])[0] if modelled else None,
-        strength=links.strengths(b.number) if modelled else None,
+        strength=links.strengths([b.number])[0] if modelled else None,
         connection=connection(s, links.profile, other) if modelled else None,
         reasons=reasons(s, links.profile, other),
     )

@@ -10,6 +10,7 @@ from chronotopic.app.queries.topics import topic_count
 from chronotopic.app.text import counted
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
+from chronotopic.modeling.storage.grains import SUBTOPICS
 
 
 class Paper(Schema):
@@ -23,7 +24,15 @@ class Paper(Schema):
 _INFERENCE = [
     "A word is shared among the topics with its own effect on them left out, so the fit follows "
     "the score of held-out articles and does not maximise the paper’s bound.",
-    "The prior on topic proportions is a mixture of Dirichlets, fitted to the archive.",
+    "Articles’ proportions are inferred under a mixture of Dirichlets, fitted to the archive.",
+]
+_SINCE_SUBTOPICS = [
+    "Topics start from communities of articles that share keywords.",
+    "A topic has its own curve only for the words that it uses; the rest follow shared curves. "
+    "Where curves would outgrow the counts, neighbouring slices are pooled and interpolated.",
+    "A very long article counts as twice the median length.",
+    "Among subtopics, or more than 64 topics, an article considers the eight nearest to its "
+    "keywords, and its prior leans towards them.",
 ]
 _LDA = Paper(
     citation="Blei, Ng and Jordan 2003",
@@ -123,11 +132,22 @@ def _sentences(s: Snapshot) -> Iterator[tuple[str, Paper | None]]:
         "vocabulary."
     )
     yield corpus, None
-    yield _model(s)
+    sentence, paper = _model(s)
+    if "subtopics" in report["settings"]:  # An archive of the first format was fitted otherwise.
+        paper = paper.model_copy(update={"departures": paper.departures + _SINCE_SUBTOPICS})
+    yield sentence, paper
     if s.report("choice"):
         yield "The number of topics was chosen by held-out fit and coherence.", None
     yield convergence(report), None
-    yield "Articles were compared by the expected Hellinger distance of their proportions.", None
+    if subtopics := topic_count(s, SUBTOPICS):
+        yield f"The same estimator then fitted {counted(subtopics, 'subtopic')}.", None
+    yield (
+        (
+            "Articles were linked by their keywords together with their proportions; a distance is "
+            "the expected Hellinger distance over topics."
+        ),
+        None,
+    )
     if _has_rows(s, tables.edges):
         method = "a correlated prior over them and the lasso"
         yield f"Topics were linked by {method}, adapted from {_CTM.citation}.", _CTM

@@ -135,7 +135,7 @@ def place(s: Snapshot, new: NewText) -> Placement:
     slice_id = 0 if year is None else slice_at(s, year)
     gamma, finer = (bag.posterior(grain, slice_id) for grain in (TOPICS, SUBTOPICS))
     mix, links = proportions(gamma), Links(s, bag.profile(gamma, finer, year or 0), new.by)
-    best = links.best(new)
+    nearest = links.best(new)
     return Placement(
         modelled=True,
         unmodelled=None,
@@ -149,8 +149,8 @@ def place(s: Snapshot, new: NewText) -> Placement:
         proportions=mix.tolist(),
         topics=parts(s, mix, slice_id),
         subtopics=parts(s, proportions(finer), slice_id, LEAST_SUBTOPIC, SUBTOPICS),
-        similar=best.items,
-        similar_total=best.total,
+        similar=nearest.items,
+        similar_total=nearest.total,
         counterparts=links.counterparts(),
         eras=links.eras,
     )

@@ -1,6 +1,5 @@
 """An article's links, or a new text's: the best under any filter, and the best from each era."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -134,7 +133,7 @@ class Links:
     def distances(self, numbers: Any) -> Floats:
         return distances(self._s.array("roots")[numbers], self.profile.topics)
 
-    def _described(self, numbers: Sequence[int]) -> list[dict[str, Any]]:
+    def _described(self, numbers: Any) -> list[dict[str, Any]]:
         values = zip(
             fetch(self._s, numbers), self.distances(numbers), self.strengths(numbers), strict=True
         )
@@ -176,7 +175,7 @@ class Links:
         related = self._without_itself(self._subject_scores) >= RELATED
         rows = _era_rows(self._s) if self.profile.topics.any() else {}
         return [
-            Era(label=label, related=np.count_nonzero(related[part]))
+            Era(label=label, related=int(np.count_nonzero(related[part])))
             for label, part in rows.items()
         ]
 

@@ -166,9 +166,9 @@ def leading_words(s: Snapshot, topic: int, slice_id: int, grain: Grain = TOPICS)
 
 
 @cache
-def _top_words(grain: Grain) -> Select[Any]:
+def _top_words(grain: Grain) -> Select[Any, Any]:
     c = grain.top_words.c
-    wanted = {name: bindparam(name) for name in ("topic", "slice", "ranking")}
+    wanted: dict[str, Any] = {name: bindparam(name) for name in ("topic", "slice", "ranking")}
     return (
         select(c.word, c.probability).filter_by(**wanted).order_by(c.rank).limit(bindparam("limit"))
     )

@@ -26,8 +26,10 @@ class Compressed(NamedTuple):
 
     @classmethod
     def of(cls, matrix: csr_array) -> "Compressed":
-        columns = np.require(matrix.indices, np.int32, "CW").view(np.uint32)
-        return cls(matrix.indptr.astype(np.int64), columns, np.require(matrix.data, "f4", "CW"))
+        columns = np.require(matrix.indices, np.int32, ["C", "W"]).view(np.uint32)
+        return cls(
+            matrix.indptr.astype(np.int64), columns, np.require(matrix.data, "f4", ["C", "W"])
+        )
 
 
 class Best(NamedTuple):
@@ -139,7 +141,7 @@ def nearest(
     postings: csr_array,
     count: int,
     workers: Workers,
-    barred: NDArray[np.int64] | None = None,
+    barred: NDArray[Any] | None = None,
 ) -> Best:
     """The largest entries in each row of `queries @ postings`, exactly.
 

@@ -37,7 +37,7 @@ def fit_grain(
     """`settings` are the build's, and `options` the estimator's."""
     model = DTM(topics, **{name: settings[name] for name in _SHARED_SETTINGS}, **options)
     model.fit(with_long_articles_capped(X), years=times, start=subjects)
-    curves = model.curves_
-    if not all(np.isfinite(x).all() for x in (model.posterior_.gamma, curves.rate, curves.spread)):
+    results: tuple[Any, ...] = model.posterior_.gamma, model.curves_.rate, model.curves_.spread
+    if not all(np.isfinite(array).all() for array in results):
         raise FloatingPointError
     return model

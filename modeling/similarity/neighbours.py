@@ -7,6 +7,7 @@ field's term at its greatest then bounds every score at once, and few articles p
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chronotopic.modeling.compute.simd import LANES, Floats, inlined, kernel, load, maximum, store
 from chronotopic.modeling.compute.sparse import (
@@ -79,26 +80,29 @@ def _search(
 
 
 def all_neighbours(
-    ranking: SubjectRanking, count: int, own_eras: Ids, progress: Progress = silent
+    ranking: SubjectRanking, count: int, own_eras: NDArray[np.intp], progress: Progress = silent
 ) -> Best:
     """(articles, 2, count): the best links overall, and outside each article's range of rows in
     the (articles, 2) `own_eras`."""
     size = len(ranking.times)
     best, times = Best.empty(2 * size, count), np.pad(ranking.times, (0, -size % RUN))
     matrices = ranking.by_word.T.tocsr(), ranking.by_word, ranking.subtopics, ranking.by_subtopic
-    given = (
+    given: tuple[Any, ...] = (
         *map(Compressed.of, matrices),
         np.ascontiguousarray(ranking.fields),
         ranking.linkable,
         times,
+        np.float32(ranking.slope),
+        own_eras.astype(np.int32),
     )
 
     def search(first: int) -> None:
-        rows, scratch = (first, min(first + _ROWS_A_JOB, size)), np.empty((3, len(times)), "f4")
-        _search(*given, np.float32(ranking.slope), own_eras.astype(np.int32), *rows, *best, scratch)
+        scratch = np.empty((3, len(times)), np.float32)
+        arguments: tuple[Any, ...] = *given, first, min(first + _ROWS_A_JOB, size), *best, scratch
+        _search(*arguments)
 
     jobs = range(0, size, _ROWS_A_JOB)
     with thread_pool() as workers:
         for done, _ in enumerate(workers.map(search, zip(jobs)), 1):
             progress("Linking articles", done, len(jobs))
-    return Best(*(array.reshape(size, 2, count) for array in best))
+    return Best(best.columns.reshape(size, 2, count), best.values.reshape(size, 2, count))

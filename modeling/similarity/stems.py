@@ -32,7 +32,7 @@ def stem_weights(words: Sequence[str], keywords: "csr_array") -> "csr_array":
         for w in spelled
     ]
     columns = np.unique(stems, return_inverse=True)[1].astype(np.int32)
-    weights = csr_array((np.float32(sizes) ** -0.5, (np.array(rows, np.int32), columns)))
+    weights = csr_array((np.array(sizes, np.float32) ** -0.5, (np.array(rows, np.int32), columns)))
     holding = np.bincount((keywords @ weights).indices, minlength=weights.shape[1])
     weights.data *= np.sqrt(np.log((keywords.shape[0] + 2) / (holding + 1)))[weights.indices]
     return weights

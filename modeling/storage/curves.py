@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Integer, LargeBinary, Select, bindparam, func, null, select
+from sqlalchemy import Executable, Integer, LargeBinary, bindparam, func, null, select
 
 from chronotopic.modeling.curves import Curves, Support
 from chronotopic.modeling.storage import packing
@@ -43,7 +43,7 @@ def curve_rows(curves: Curves) -> Iterator[tuple[int, bytes, bytes, bytes | None
 
 
 @cache
-def _query(grain: Grain, spreads: bool) -> Select[Any]:
+def _query(grain: Grain, spreads: bool) -> Executable:
     """Some epochs of some words. An epoch's rates take as many bytes as the list of topics."""
     c = grain.curves.c
     first, epochs, every = (bindparam(name, type_=Integer) for name in ("first", "epochs", "every"))

@@ -20,7 +20,7 @@ from chronotopic.modeling.models.core.base import MAX_TOPICS
 
 Labels = NDArray[np.intp]
 
-_NEIGHBOURS, _DISTANT_NEIGHBOURS = 10, 6
+_NEIGHBOURS, _DISTANT_NEIGHBOURS = 10, 6  # Without the distant ones, subjects split by era.
 _DISTANT = 1 / 6  # Of the archive's span.
 _ERAS = 32  # For what is usual between two dates; fine enough to follow the quickest change.
 _PRIOR = 1.0  # Added to both sums of cosines, so that little evidence means no more than usual.
@@ -38,8 +38,10 @@ def neighbour_graph(keywords: csr_array, times: NDArray[Any], workers: Workers) 
     own_era = np.c_[times.searchsorted(times - gap), times.searchsorted(times + gap, "right")]
     barred = np.stack([itself, own_era], axis=1)
     found = nearest(keywords, keywords.T.tocsr(), _NEIGHBOURS, workers, barred)
-    edges = Best(*(x.reshape(size, -1)[:, : _NEIGHBOURS + _DISTANT_NEIGHBOURS] for x in found))
-    graph = edges.matrix(size)
+    kept = np.s_[:, : _NEIGHBOURS + _DISTANT_NEIGHBOURS]
+    graph = Best(
+        found.columns.reshape(size, -1)[kept], found.values.reshape(size, -1)[kept]
+    ).matrix(size)
     return csr_array(graph + graph.T, dtype=np.float64)
 
 
@@ -89,7 +91,7 @@ def merge(
     def mean(a: Any, b: Any) -> Any:
         return (np.maximum(cosines[a, b], 0) + _PRIOR) / (np.maximum(pairs[a, b], 0) + _PRIOR)
 
-    def score(a: int) -> None:
+    def score(a: int | np.intp) -> None:
         """One community against all that are still there."""
         others = (sizes > 0) & (np.arange(len(sizes)) != a)
         logs = np.log(mean(a, others) / np.sqrt(within[a] * within[others]))

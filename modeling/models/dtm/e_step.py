@@ -141,7 +141,7 @@ def _collect(
 
 
 @inlined
-def _find(index: ChainIndex, word: int, topic: int) -> tuple[int, int]:
+def _find(index: ChainIndex, word: int, topic: np.uint32) -> tuple[int, int]:
     """The chain that a topic follows for a word, and 1 if it is the topic's own."""
     group, bit = np.uint64(topic // _BITS), np.uint64(topic % _BITS)
     bits = np.uint64(index.bits[word, group, 0])
@@ -212,9 +212,14 @@ def expect(
     longest = int(np.diff(shard.starts).max(initial=0)) + LANES
     scratch = np.empty((longest, n.shape[1]), np.float32), np.empty((2, longest), np.float32)
     by_chain, shared = np.zeros(len(topics.rate) * tally, np.float32), pad(np.zeros(K))
+
+    def room(words: int) -> _Tables:
+        beta, leverage, by_word = np.empty((3, words, n.shape[1]), np.float32)
+        return _Tables(beta, leverage, by_word, *scratch)
+
     if shortlists is None:
         words, local = _renumber(shard.words, len(topics.chains.bits))
-        tables = _Tables(*np.empty((3, len(words), n.shape[1]), np.float32), *scratch)
+        tables = room(len(words))
         _expand(words, topics, pad(topics.weight), tables, row)
         score = assign_kernel(
             shard.starts, local, shard.counts, shard.slices, n, prior, tables.beta,
@@ -225,7 +230,7 @@ def expect(
             _collect(words, topics, tables.by_word, by_chain, shared, row)
         tokens = n.sum(axis=0)[:K]
     else:
-        tables = _Tables(*np.empty((3, longest, n.shape[1]), np.float32), *scratch)
+        tables = room(longest)
         score = _expect_shortlisted(
             shard, n, prior, shortlists, topics, rounds, by_chain, shared, tables,
             np.arange(longest, dtype=np.uint32), row,

@@ -105,6 +105,14 @@ def _with_momentum(
     return Statistics(last, by_topic[..., : len(state.weight)], found.score)
 
 
+def _best_drift(
+    state: DTMState, kept: Statistics, held: Statistics, level: Floats, threads: Workers
+) -> float:
+    seen, unseen = (_evidence(state, part, level, threads) for part in (kept, held))
+    own, times = state.support.own, state.epochs.times
+    return choose_drift(seen, unseen, state.chains, own, times, state.drift, threads)
+
+
 def levels(state: DTMState, documents: Documents) -> Floats:
     """The prior mean of each chain's first value: the log of its word's overall frequency."""
     frequency = (documents.frequencies + 0.01) / documents.frequencies.sum()
@@ -131,9 +139,7 @@ def steps(
         found, unseen = e_step(state, kept), e_step(state, held, unseen=True)
         state.history.append(unseen.score)
         if learn_drift and len(state.epochs.times) > 1 and state.n_iter in _CHOOSING:
-            both = (_evidence(state, part, level, threads) for part in (found, unseen))
-            own, times = state.support.own, state.epochs.times
-            state.drift = choose_drift(*both, state.chains, own, times, state.drift, threads)
+            state.drift = _best_drift(state, found, unseen, level, threads)
         del unseen
         found = _with_momentum(state, found, state.n_iter == 0, threads)
         m_step(state, found, level, documents.workers, threads)

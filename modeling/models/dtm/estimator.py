@@ -152,7 +152,7 @@ class DTM(TopicModel):
         times = _times(years, X.shape[0])
         self.slices_ = choose_slices(times, self.slice_width, self.slice_unit)
         for name in ("components_", "spread_", "gamma_", "posterior_", "bound_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         with self._thread_pool(X) as threads, self._cluster() or nullcontext(threads) as workers:
             documents = Documents.arrange(X, self.slices_.locate(times), threads)
             state, keywords = self._start(documents, start)

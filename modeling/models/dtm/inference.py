@@ -39,8 +39,8 @@ class Posterior(NamedTuple):
 
 
 def topics_at(curves: Curves, index: ChainIndex, t: int) -> SparseTopics:
-    rate, zeta = (np.require(curves.at(t, x), "f4", "CW") for x in (curves.rate, curves.zeta))
-    weight = np.require(curves.weight, "f4", "CW")
+    rate, zeta = (np.require(curves.at(t, x), "f4", ["C", "W"]) for x in (curves.rate, curves.zeta))
+    weight = np.require(curves.weight, "f4", ["C", "W"])
     return SparseTopics(index, rate, np.zeros_like(rate), zeta, weight, np.float32(0))
 
 

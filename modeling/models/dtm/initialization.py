@@ -6,6 +6,7 @@ that reach across eras (`core.communities`). Only then does it turn to the count
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +35,7 @@ _KEYWORD_SWEEPS, _COUNT_SWEEPS = 20, 30  # Twice as many gain under 0.5% in perp
 _NOISE = 0.05  # Of each document's first proportions, so that no topic starts empty.
 
 
-def _from_proportions(documents: Documents, weights: Floats, K: int) -> LDAState:
+def _from_proportions(documents: Documents, weights: NDArray[Any], K: int) -> LDAState:
     theta = weights / weights.sum(axis=1, keepdims=True)
     by_document = theta * documents.lengths[:, None].astype(np.float32)
     return LDAState(by_document, documents.X.T @ theta, pad(np.full(K, ALPHA)), _ETA)

@@ -11,7 +11,7 @@ from chronotopic.modeling.slices import Times
 
 _LEAST_COUNT = 0.5  # Expected uses that earn a chain. A lower bar predicts no better.
 _LEAST_COUNT_SHORTLISTED = 1.5  # There a stray token goes almost wholly to one topic.
-_LEAST_CHAINS = 25  # Even a topic with hardly any tokens has words to show.
+_LEAST_CHAINS = 3  # Even a topic with hardly any tokens has words to show.
 _FREE_CELLS, _CELLS_A_COUNT = 8_000_000, 1  # The first takes a tenth of a second a step.
 
 
