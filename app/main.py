@@ -16,7 +16,7 @@ from chronotopic.app import api, pages
 from chronotopic.app.errors import handle_errors
 from chronotopic.app.gateway import Gateway, Snapshots
 from chronotopic.app.links import Links
-from chronotopic.app.queries import articles, authors, new_text, set_trends, topics, trends
+from chronotopic.app.queries import articles, authors, new_text, set_trends, topics, trends, word
 from chronotopic.app.templating import environment
 from chronotopic.modeling.storage.database import Database
 from chronotopic.modeling.storage.grains import GRAINS
@@ -58,6 +58,7 @@ def _warm_up(database: Database) -> None:
         for grain in GRAINS.values():
             for topic in list(topics.summaries(s, grain))[:1]:
                 trends.plotted_topic(s, topic, trends.TopicView(), grain)
+                word.topic_tokens(s, grain)
     gc.set_threshold(20_000)  # A reply makes thousands of objects, and frees them itself.
     gc.freeze()  # Otherwise every full collection walks all that is loaded, and stalls a request.
 

@@ -1,14 +1,15 @@
-"""Charts with a row for each name along the time axis: spans of years, and strips of counts."""
+"""Charts with a row for each name along the time axis: spans, strips of counts and ridges."""
 
 from collections.abc import Sequence
 
 from markupsafe import escape
 
-from chronotopic.app.charts.figure import Axis, Figure, Frame, linked
-from chronotopic.app.charts.series import Series, table_rows
-from chronotopic.app.text import counted, shortened
+from chronotopic.app.charts.figure import Axis, Figure, Frame, linked, stretched
+from chronotopic.app.charts.series import Series, runs, table_rows
+from chronotopic.app.text import counted, percent, shortened
 
 _SPAN_ROW, _STRIP_ROW, _STRIP, _MARGIN = 20, 38, 16, 32
+_RIDGE_ROW, _RIDGE = 48, 24
 
 
 def _rules(frame: Frame) -> str:
@@ -58,3 +59,28 @@ def strips(title: str, axis: Axis, rows: Sequence[Series], columns: Sequence[str
             f"{linked(name + shapes, row.name, row.href)}</g>"
         )
     return Figure(title, "plain", frame.height, "".join(marks), columns, table_rows(rows, False))
+
+
+def ridges(title: str, axis: Axis, rows: Sequence[Series], columns: Sequence[str]) -> Figure:
+    """A small area under each name, on its own scale, with its highest share beside the name."""
+    frame = Frame(axis, 0, 1, _RIDGE_ROW * len(rows) + _MARGIN)
+    areas, names = [], []
+    for n, row in enumerate(rows):
+        floor, highest = (n + 1) * _RIDGE_ROW, max(row.points, key=lambda p: p.value or 0)
+        scale, area, line = _RIDGE / (highest.value or 1), "", ""
+        for run in runs(row.points):
+            xs = [round(10 * axis(p.middle)) for p in run]
+            ys = [round(floor - scale * (p.value or 0)) for p in run]
+            edge = " ".join(f"{x},{y}" for x, y in zip(xs, ys, strict=True))
+            area, line = f"{area}M{xs[0]},{floor} {edge}V{floor}", f"{line}M{edge}"
+        shapes = f'<path class="band" d="{area}"/><path class="line" d="{line}"/>'
+        areas.append(f'<g class="{row.ink}">{shapes}</g>')
+        peak = f"{percent(highest.value or 0)} · {highest.name}"
+        name = (
+            f'<rect class="hit" y="{floor - _RIDGE_ROW + 2}" width="100%" height="{_RIDGE_ROW}"/>'
+            f'<text class="label" y="{floor - _RIDGE - 3}">{escape(shortened(row.name, 48))}'
+            f'<tspan class="tick minor" dx="8">{escape(peak)}</tspan></text>'
+        )
+        names.append(linked(name, f"{row.name}: {peak}", row.href))
+    marks = _rules(frame) + stretched("".join(areas), frame.height) + "".join(names)
+    return Figure(title, "plain", frame.height, marks, columns, table_rows(rows, False))

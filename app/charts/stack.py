@@ -60,20 +60,12 @@ def _label(series: Series, tops: NDArray[np.float64], bottoms: NDArray[np.float6
 
 
 def stack(
-    title: str,
-    axis: Axis,
-    series: Sequence[Series],
-    columns: Sequence[str],
-    height: int,
-    whole: bool = True,
+    title: str, axis: Axis, series: Sequence[Series], columns: Sequence[str], height: int
 ) -> Figure:
-    """The first series lies lowest. All have the same periods and the same gaps.
-
-    The scale runs to 100% if the series make up a `whole`, and else to their highest sum.
-    """
+    """The first series lies lowest. All have the same periods and the same gaps."""
     values = np.array([[p.value or 0 for p in s.points] for s in series])
     sums = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
-    frame = Frame(axis, 0, 1 if whole else float(sums.max()) or 1, height)
+    frame = Frame(axis, 0, 1, height)
     periods = series[0].points
     filled = np.array([p.value is not None for p in periods])
     heights = np.array([[frame.y(value) for value in row] for row in sums.tolist()])

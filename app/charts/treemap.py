@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markupsafe import escape
 
 from chronotopic.app.charts.figure import Figure, Row, linked, text_width
-from chronotopic.app.text import Cell, percent, shortened
+from chronotopic.app.text import Cell, shortened
 
 _WIDTH = 1000  # Pixels: the narrowest chart, allowing for the generous guess at a text's width.
 _ASPECT = 1.8
@@ -103,7 +103,7 @@ def _tile(tile: Tile, box: Box) -> str:
     )
     for n, line in enumerate(_lines(tile.name, box), 1):
         shape += f'<text x="{_percent(left)}" y="{top + n * _LINE}" dx="4">{escape(line)}</text>'
-    return linked(shape, f"{tile.name}: {percent(tile.share)}", tile.href)
+    return linked(shape, tile.name, tile.href)
 
 
 def _heading(group: Group, box: Box) -> str:

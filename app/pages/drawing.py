@@ -11,6 +11,7 @@ from chronotopic.app.charts import series
 from chronotopic.app.charts.bars import Bar, bars
 from chronotopic.app.charts.figure import Axis, Figure, marked, round_numbers
 from chronotopic.app.charts.series import Point, Series
+from chronotopic.app.charts.spans import ridges
 from chronotopic.app.charts.stack import stack
 from chronotopic.app.context import Context
 from chronotopic.app.links import address
@@ -41,7 +42,6 @@ from chronotopic.app.text import counted, number
 Opener = Callable[[Period], str | None]
 
 _BANDS = 30  # More would be too thin to label; the rest share one grey band.
-_SUBTOPIC_BANDS = 12  # They share one colour, so fewer can be told apart.
 _TICKS = 11
 _FORECASTERS = [
     ("lda_last", "LDA, last period", "s3"),
@@ -223,25 +223,14 @@ class Drawing:
         shares = np.array([t.shares for t in topics], float)
         return _pooled(shares, [p.modelled for p in self._periods], self._eras)
 
-    def subtopics(self, topic: Topic, own: Sequence[TopicSummary]) -> Figure:
-        """A topic's largest subtopics in shades of its colour, over a grey band for its others."""
-        binned, totals = self._by_era(own), [period.modelled for period in self._eras]
-        drawn = np.sort(np.argsort(-np.nansum(binned, axis=1), kind="stable")[:_SUBTOPIC_BANDS])
-        bands = [
-            Series(
-                own[k].name,
-                f"{topic.ink} shade{(3, 1, 2, 0)[n % 4]}",
-                self._band(binned[k], totals, "article", own[k]),
-                self._links(*own[k].path),
-            )
-            for n, k in enumerate(drawn.tolist())
+    def subtopics(self, own: Sequence[TopicSummary]) -> Figure:
+        totals = [period.modelled for period in self._eras]
+        rows = [
+            Series(t.name, t.ink, self._band(curve, totals, "article", t), self._links(*t.path))
+            for t, curve in zip(own, self._by_era(own), strict=True)
         ]
-        if len(rest := np.delete(binned, drawn, axis=0)):
-            points = self._band(rest.sum(axis=0), totals, "article")
-            bands.append(Series(counted(len(rest), "other"), "s7 shade0", points))
         columns = ["name", "period", "share", "subtopic", "articles"]
-        title = f"The subtopics of “{topic.name}”"
-        return stack(title, self._axis, bands[::-1], columns, 140 + 22 * len(bands), whole=False)
+        return ridges("Each subtopic’s share of the articles", self._axis, rows, columns)
 
     def sparks(self, topics: Sequence[TopicSummary]) -> dict[int, Markup]:
         curves = zip(topics, self._by_era(topics), strict=True)
@@ -263,7 +252,7 @@ class Drawing:
                 s.share,
                 s.low,
                 s.high,
-                opens(p) if s.documents else None,
+                opens(p) if (s.documents if topic.parent is None else s.articles) else None,
                 f" of {counted(s.documents, 'article')}",
                 (s.documents,),
             )
@@ -284,7 +273,8 @@ class Drawing:
             return figure
         return marked(figure, self._axis, (period.start + period.end) / 2, period.label)
 
-    def trends(self, found: Trends) -> Figure:
+    def trends(self, found: Trends, alive: Sequence[bool]) -> Figure:
+        """`alive` says in which slices the topic has articles to open."""
         opens = [self._ranked(found.topic, trend.word) for trend in found.items]
         lines = [
             Series(
@@ -298,7 +288,7 @@ class Drawing:
                         at.probability,
                         at.low,
                         at.high,
-                        opens[n](p) if at.count else None,
+                        opens[n](p) if at.count and alive[p.slices[0]] else None,
                         f"; {counted(at.count, 'use')} in {counted(at.documents, 'article')}",
                         (at.count, at.documents),
                     )

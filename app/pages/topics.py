@@ -22,13 +22,15 @@ from chronotopic.app.queries.search import SearchFilter, results
 from chronotopic.app.queries.sets import ArticleSet
 from chronotopic.app.queries.sources import Sources, sources
 from chronotopic.app.queries.topic import TopicDetail
-from chronotopic.app.queries.topics import shown_topics, sorted_topics
-from chronotopic.app.queries.trends import TopicView, Trends, plotted_topic
+from chronotopic.app.queries.topics import TopicSummary, shown_topics, sorted_topics
+from chronotopic.app.queries.trends import PlottedTopic, TopicView, plotted_topic
 from chronotopic.app.queries.word import UnknownWordError, Word, word_detail, word_query
 from chronotopic.app.text import shortened
 from chronotopic.modeling.storage.grains import SUBTOPICS, TOPICS, Grain
 
 router = APIRouter()
+
+_RIDGES = 12  # About a screenful.
 
 
 class CardOrder(Schema):
@@ -53,6 +55,13 @@ def overview(
     )
 
 
+def _drawn_subtopics(found: TopicDetail) -> list[TopicSummary]:
+    """Those that gave way or took over, and then the largest; the earliest first."""
+    named = {one.id for turn in found.successions for one in (turn.earlier, turn.later)}
+    ranked = sorted(found.subtopics, key=lambda one: (one.id not in named, -one.share))
+    return sorted(ranked[:_RIDGES], key=lambda one: one.centre or 0)
+
+
 def _share_figures(
     context: Context, found: TopicDetail, window: Window, venues: Sources | None
 ) -> dict[str, Figure]:
@@ -64,17 +73,18 @@ def _share_figures(
         counts = [share.articles for share in found.shares]
         tally = draw.histogram("Its articles by period", counts, found.ink, 90, subtopic=found.id)
     figures = {"share": draw.with_shift(draw.share(found), venues), "articles": tally}
-    if len(found.subtopics) > 1:
-        figures["subtopics"] = draw.subtopics(found, found.subtopics)
+    if found.subtopics:
+        figures["subtopics"] = draw.subtopics(_drawn_subtopics(found))
     return figures | draw.sources(found, venues, found.ink)
 
 
-def _trend_figures(context: Context, found: Trends, window: Window) -> dict[str, Figure]:
+def _trend_figures(context: Context, topic: PlottedTopic, window: Window) -> dict[str, Figure]:
+    found, alive = topic.trends, [topic.parent is None or at.articles > 0 for at in topic.shares]
     if not (found.items and context.archive.dated):
         return {}
     draw = Drawing(context, window)
     counts = {trend.word: [(p.count, p.documents) for p in trend.points] for trend in found.items}
-    return {"trends": draw.trends(found), "counts": draw.raw_counts(counts, fine=False)}
+    return {"trends": draw.trends(found, alive), "counts": draw.raw_counts(counts, fine=False)}
 
 
 @router.get("/topics/{id}")
@@ -98,14 +108,14 @@ def _topic_page(
     title = f"{found.name}, {found.period.label}" if found.period else found.name
     page = Page(context, title, found.path, stated(view, window))
     # The year control asks for this page at every step, so what no year changes is drawn once.
-    s, plot = context.snapshot, partial(_trend_figures, context, found.trends, window)
+    s, plot = context.snapshot, partial(_trend_figures, context, found, window)
     page.figures |= (
-        plot() if view.words or window.bounded else s.cached(("trend figures", found.path), plot)
+        plot() if view.words or window.bounded else s.recent(("trend figures", found.path), plot)
     )
     venues = sources(s, id, window, grain.name)
     if context.archive.dated:
         plot = partial(_share_figures, context, found, window, venues)
-        page.figures |= plot() if window.bounded else s.cached(("share figures", found.path), plot)
+        page.figures |= plot() if window.bounded else s.recent(("share figures", found.path), plot)
         page.figures["share"] = Drawing(context, window).at(page.figures["share"], found.period)
     period = found.period
     within = bounds(period.start, period.end) if period else {}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Numbers = NDArray[np.intp]
 
+_SHORT = 0.75  # Of the median length. A shorter text is often a note, and all of one topic.
 _ARTICLES = select(tables.documents, tables.bylines.c.people).outerjoin(tables.bylines)
 _BY_NUMBER = _ARTICLES.where(tables.documents.c.number.in_(bindparam("numbers")))
 _COLUMNS = [str(column.name) for column in _ARTICLES.selected_columns]
@@ -113,6 +114,11 @@ def front_matter_last(s: Snapshot, numbers: Numbers) -> Numbers:
 
     last = s.cached("front matter", read)[numbers]
     return np.concatenate([numbers[~last], numbers[last]])
+
+
+def fullness(tokens: NDArray[Any]) -> Floats:
+    """Weights that discount the short ones among articles of these lengths."""
+    return np.minimum(tokens / (_SHORT * np.median(tokens)), 1) if len(tokens) else tokens
 
 
 def mean_mix(s: Snapshot, numbers: Numbers) -> Floats | None:

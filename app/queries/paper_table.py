@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronotopic.app.queries.articles import Article, fetch
+from chronotopic.app.queries.articles import Article, fetch, fullness
 from chronotopic.app.queries.mixes import Kind, mixes_of
 from chronotopic.app.queries.set_trends import GrainTrends, TopicTrend, span_of
 from chronotopic.app.queries.sets import ArticleSet
@@ -10,8 +10,6 @@ from chronotopic.app.queries.topics import leading_words
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.grains import GRAINS
-
-_SHORT = 0.75  # Of the median length. A shorter text is often a note, and all of one topic.
 
 
 class TopicRow(TopicTrend):
@@ -29,8 +27,9 @@ def paper_table(s: Snapshot, wanted: ArticleSet, kind: Kind = "topic") -> list[T
         return []
     found, tokens = GrainTrends(s, mixes, span), s.array("tokens")[rows]
     ranked = [k for k in mixes.ranked(found.shares) if found.shares[k] > 0]
-    fullness = np.minimum(tokens / (_SHORT * np.median(tokens)), 1)[:, None]
-    typical = rows[mixes.table.matrix[rows].multiply(fullness).tocsc().argmax(axis=0)]
+    typical = rows[
+        mixes.table.matrix[rows].multiply(fullness(tokens)[:, None]).tocsc().argmax(axis=0)
+    ]
     middle = tables.ALL_SLICES if wanted.mask(s).all() else s.array("slices")[rows[len(rows) // 2]]
     return [
         TopicRow(

@@ -12,6 +12,7 @@ from chronotopic.app.queries.articles import (
     fetch,
     front_matter_last,
     largest,
+    proportion_matrix,
     subject_shares,
 )
 from chronotopic.app.queries.authors import (
@@ -22,7 +23,7 @@ from chronotopic.app.queries.authors import (
 from chronotopic.app.queries.schemas import Listing, Paging, Schema
 from chronotopic.app.queries.sets import ArticleSet, ranked
 from chronotopic.app.queries.tally import Tally, tally
-from chronotopic.app.queries.topics import TopicSummary, summaries
+from chronotopic.app.queries.topics import Floats, TopicSummary, summaries
 from chronotopic.app.queries.trends import MAX_WORDS, typed_words
 from chronotopic.app.queries.vocabulary import absence, vocabulary
 from chronotopic.app.queries.word import uses
@@ -34,6 +35,7 @@ from chronotopic.modeling.storage.search import phrases_of
 from chronotopic.modeling.storage.terms import Phrase, matches, terms
 
 _NO_SLIP = 10  # A word in so many articles was left out for being common, and not misspelt.
+_BEST_HITS = 100  # Later hits mostly mention a word in passing.
 _SNIPPET, _LEAD_IN = 260, 80
 _SCANNED = (2_000, 16_000, None)  # Most first hits come early, and folding a whole book is slow.
 _NUMBER, _TEXT = tables.texts.c.document, tables.texts.c.text
@@ -114,16 +116,29 @@ def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
     return Results(items=hits, total=len(numbers), histogram=tally(s, numbers))
 
 
-def _subjects(s: Snapshot, query: str, words: list[str], grain: Grain) -> list[TopicSummary]:
-    """The topics that use all the words most, and then those whose names hold the query."""
+def _subjects(s: Snapshot, query: str, fit: Floats, grain: Grain) -> list[TopicSummary]:
+    """The topics that fit a query best, and then those whose names hold it."""
     topics, typed = summaries(s, grain), set(terms(query))
     names = s.cached(("name terms", grain.name), lambda: [terms(t.name) for t in topics.values()])
-    found = [k for k, name in zip(topics, names, strict=True) if typed and typed <= set(name)]
-    if words and topics:
-        totals = np.array([uses(s, word, grain)[1].sum(axis=1) for word in words])
-        fit = np.exp(np.log(totals / totals.sum(axis=1, keepdims=True) + 1e-6).mean(axis=0))
-        found[:0] = [k for k in largest(fit, 3).tolist() if k in topics and fit[k] >= fit.max() / 4]
-    return [topics[k] for k in dict.fromkeys(found)]
+    named = [k for k, name in zip(topics, names, strict=True) if typed and typed <= set(name)]
+    best = [k for k in largest(fit, 3).tolist() if k in topics and fit[k] >= fit.max() / 4]
+    return [topics[k] for k in dict.fromkeys(best + named)]
+
+
+def _use_of_all(s: Snapshot, words: list[str]) -> Floats:
+    """For each topic, the geometric mean of its parts of the words' uses."""
+    if not words:
+        return np.zeros(0)
+    totals = np.array([uses(s, word)[1].sum(axis=1) for word in words])
+    return np.asarray(
+        np.exp(np.log(totals / totals.sum(axis=1, keepdims=True) + 1e-6).mean(axis=0))
+    )
+
+
+def _among_hits(s: Snapshot, query: str) -> Floats:
+    """How much of the best hits each subtopic holds."""
+    best = ranked(s, ArticleSet(q=query))[:_BEST_HITS]
+    return np.asarray(proportion_matrix(s, SUBTOPICS)[best].sum(axis=0))
 
 
 def leads(s: Snapshot, query: str) -> Leads:
@@ -134,8 +149,8 @@ def leads(s: Snapshot, query: str) -> Leads:
     absent = [absence(s, word) for word in typed if word not in words]
     return Leads(
         words=words,
-        topics=_subjects(s, query, words, TOPICS)[:3],
-        subtopics=_subjects(s, query, words, SUBTOPICS)[:5],
+        topics=_subjects(s, query, _use_of_all(s, words), TOPICS)[:3],
+        subtopics=_subjects(s, query, _among_hits(s, query), SUBTOPICS)[:5],
         authors=list_authors(s, AuthorFilter(q=query, limit=3)).items if terms(query) else [],
         alternatives=alternatives(s, query),
         respellings=[w for a in absent if a.documents < _NO_SLIP for w in a.near[:3]],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronotopic.app.queries.articles import Article, fetch, proportion_columns
+from chronotopic.app.queries.articles import Article, fetch, fullness, proportion_columns
 from chronotopic.app.queries.periods import periods
 from chronotopic.app.queries.schemas import Listing
 from chronotopic.app.queries.topics import (
@@ -46,11 +46,12 @@ def lives(s: Snapshot) -> list[tuple[float, float]]:
 
 
 def typical_articles(s: Snapshot, subtopics: list[int], count: int) -> dict[int, list[Article]]:
-    """For each subtopic, the articles that have most of it."""
+    """For each subtopic, the articles that have most of it, unless they are very short."""
     columns, chosen = proportion_columns(s, SUBTOPICS), {}
     for k in subtopics:
         own = slice(*columns.indptr[k : k + 2])
         numbers, parts = columns.indices[own], columns.data[own]
+        parts = parts * fullness(s.array("tokens")[numbers])
         chosen[k] = sorted(numbers[np.argsort(-parts, kind="stable")[:count]].tolist())
     found = iter(fetch(s, (number for numbers in chosen.values() for number in numbers)))
     return {k: [Article(**next(found)) for _ in numbers] for k, numbers in chosen.items()}

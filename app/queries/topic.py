@@ -166,7 +166,7 @@ def _rows_near(s: Snapshot, slice_id: int, counts: list[int]) -> slice:
 def topic_detail(s: Snapshot, topic: int, choice: TopicChoice, grain: Grain) -> TopicDetail:
     column, ranking = subject_shares(s, grain, topic), choice.ranking
     key = "history", grain.name, topic, ranking
-    history = s.cached(key, lambda: _history(s, topic, ranking, grain))
+    history = s.recent(key, lambda: _history(s, topic, ranking, grain))
     if grain is not TOPICS and column.max() >= MIN_SHARE:
         column = column * (column >= MIN_SHARE)  # It has too few articles to fill every list.
     period, words_period, rows = None, None, slice(0, None)

@@ -166,5 +166,5 @@ def trends(s: Snapshot, topic: int, choice: WordChoice, grain: Grain = TOPICS) -
 def plotted_topic(s: Snapshot, topic: int, view: TopicView, grain: Grain = TOPICS) -> PlottedTopic:
     detail = topic_detail(s, topic, view, grain)
     plot = partial(trends, s, topic, view, grain)
-    curves = plot() if view.words else s.cached(("default trends", grain.name, topic), plot)
+    curves = plot() if view.words else s.recent(("default trends", grain.name, topic), plot)
     return PlottedTopic(**dict(detail), trends=curves)

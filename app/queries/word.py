@@ -84,7 +84,7 @@ class Word(Schema):
         )
 
 
-def _topic_tokens(s: Snapshot, grain: Grain) -> Floats:
+def topic_tokens(s: Snapshot, grain: Grain) -> Floats:
     """How many words each topic drew in each slice. A share would overweight short articles."""
 
     def count() -> Floats:
@@ -101,7 +101,7 @@ def uses(s: Snapshot, word: str, grain: Grain = TOPICS) -> tuple[int, Floats]:
     """How many articles use a word, and its count divided among (topics, slices) by Bayes' rule."""
     word_id = vocabulary(s)[word]
     row = s.connection.execute(_COUNTS, {"word": word_id}).one()
-    joint = probabilities(s, [word_id], grain=grain)[0].T * _topic_tokens(s, grain)
+    joint = probabilities(s, [word_id], grain=grain)[0].T * topic_tokens(s, grain)
     return row.documents, joint / np.maximum(joint.sum(axis=0), 1e-300) * unpack_counts(row.counts)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
+from cachetools import LRUCache
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, bindparam, literal, select
 from sqlalchemy.exc import DBAPIError
@@ -23,6 +24,7 @@ from chronotopic.modeling.storage.packing import unpack_array
 
 T = TypeVar("T")
 
+_RECENT = 200  # A topic's page keeps four values, so this holds the last fifty.
 _REPORT = select(tables.reports.c.body).filter_by(name=bindparam("name"))
 
 
@@ -33,6 +35,8 @@ class _Edition:
     archive: Row[Any]
     values: dict[Hashable, Any] = field(default_factory=dict)
     locks: dict[Hashable, Lock] = field(default_factory=dict)
+    recent: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(_RECENT))
+    recent_lock: Lock = field(default_factory=Lock)
 
 
 class Snapshot:
@@ -55,6 +59,17 @@ class Snapshot:
                 if key not in values:
                     values[key] = compute()
         return cast(T, values[key])
+
+    def recent(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """As `cached`, for large values of which there are too many to keep them all."""
+        recent, lock = self._edition.recent, self._edition.recent_lock
+        with lock:
+            if key in recent:
+                return cast(T, recent[key])
+        value = compute()
+        with lock:
+            recent[key] = value
+        return value
 
     def read_array(self, name: str) -> NDArray[Any]:
         """A packed array, which is not kept."""

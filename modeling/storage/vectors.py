@@ -23,8 +23,12 @@ def matrix_arrays(name: str, matrix: "csr_array", kind: str = "<f4") -> dict[str
     }
 
 
-def read_matrix(snapshot: Snapshot, name: str) -> "csr_array":
-    """Read once, and not to be changed."""
+def read_matrix(snapshot: Snapshot, name: str, *, sort: bool = False) -> "csr_array":
+    """Read once, and not to be changed.
+
+    Rows keep their stored order unless `sort` is set. SciPy's arithmetic sorts an unsorted matrix
+    in place, which corrupts it for any other thread, so sort one that will be computed with.
+    """
 
     def read() -> "csr_array":
         from scipy.sparse import csr_array  # The site's first page can do without SciPy.
@@ -32,9 +36,12 @@ def read_matrix(snapshot: Snapshot, name: str) -> "csr_array":
         parts = (f"{name}.{part}" for part in ("starts", "columns", "values"))
         starts, columns, values = map(snapshot.read_array, parts)
         arrays = values.astype(np.float32), columns.astype(np.int32), starts[:-1].astype(np.int32)
-        return csr_array(arrays, (len(starts) - 2, int(starts[-1])))
+        matrix = csr_array(arrays, (len(starts) - 2, int(starts[-1])))
+        if sort:
+            matrix.sum_duplicates()
+        return matrix
 
-    return snapshot.cached(("matrix", name), read)
+    return snapshot.cached(("matrix", name, sort), read)
 
 
 def count_matrix(postings: Iterable[bytes], documents: int) -> "csr_array":
@@ -60,4 +67,4 @@ def dirichlet_matrix(snapshot: Snapshot, grain: Grain) -> "csr_array":
         return csr_array(snapshot.array("dirichlet"))
     if not topic_count(snapshot, grain):
         return csr_array((snapshot.archive.documents, 0), dtype=np.float32)
-    return read_matrix(snapshot, f"{grain.prefix}dirichlet")
+    return read_matrix(snapshot, f"{grain.prefix}dirichlet", sort=True)

@@ -11,7 +11,11 @@ from sites import Site, targets, words_of
 
 from chronotopic.app.charts.treemap import Box, squarify
 from chronotopic.app.publish import publish
+from chronotopic.app.queries.articles import proportion_matrix
+from chronotopic.modeling.storage.database import open_archive
+from chronotopic.modeling.storage.grains import SUBTOPICS
 from chronotopic.modeling.storage.labels import Label, edit_labels
+from chronotopic.modeling.storage.vectors import dirichlet_matrix
 
 SUBJECTS = {
     "eclipse": (ASTRONOMY, ["eclipse", "shadow", "umbra", "immersion"], range(1800, 1815)),
@@ -159,6 +163,12 @@ def test_subtopics_without_dates(site_of):
         for path in ("/subtopics", "/subtopics?topic=0", "/topics/0", "/words/star"):
             assert {"/subtopics/0", "/subtopics/1"} & targets(site.page(path))
         assert site.page("/subtopics/1?year=1900").xpath("//ol[@class='weights']/li")
+
+
+def test_shared_proportions_are_sorted_so_that_scipy_never_rewrites_them(db):
+    with open_archive(db) as s:
+        assert dirichlet_matrix(s, SUBTOPICS).has_canonical_format
+        assert proportion_matrix(s, SUBTOPICS).has_canonical_format
 
 
 def test_both_databases_answer(site):
