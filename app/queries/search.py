@@ -117,10 +117,12 @@ def results(s: Snapshot, wanted: SearchFilter, withhold: bool) -> Results:
 
 
 def _subjects(s: Snapshot, query: str, fit: Floats, grain: Grain) -> list[TopicSummary]:
-    """The topics that fit a query best, and then those whose names hold it."""
+    """The topics that fit a query best, and then those whose names hold most of its words."""
     topics, typed = summaries(s, grain), set(terms(query))
     names = s.cached(("name terms", grain.name), lambda: [terms(t.name) for t in topics.values()])
-    named = [k for k, name in zip(topics, names, strict=True) if typed and typed <= set(name)]
+    held = {k: len(typed.intersection(name)) for k, name in zip(topics, names, strict=True)}
+    most = max([1, *held.values()])
+    named = [k for k, count in held.items() if count == most]
     best = [k for k in largest(fit, 3).tolist() if k in topics and fit[k] >= fit.max() / 4]
     return [topics[k] for k in dict.fromkeys(best + named)]
 

@@ -2,7 +2,7 @@
 
 At each boundary between eras, the stretch before is set against the stretch after. One subtopic
 gives way to another if it clearly falls, the other clearly rises, it is clearly the larger before,
-and clearly the smaller after.
+and clearly the smaller after. The two must also be close in their words.
 """
 
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ from chronotopic.modeling.storage.grains import SUBTOPICS
 from chronotopic.modeling.storage.vectors import read_matrix
 
 _MOST = 4
+_NEAREST = 2  # Beyond the nearest few by their words, "gave way to" joins unrelated subjects.
 _STRETCHES = 4  # Each stretch is a quarter of the archive's time; shorter ones have few articles.
 
 
@@ -72,7 +73,8 @@ def successions(s: Snapshot, topic: int) -> list[Succession]:
     if len(own) < 2 or len(bins) < 2:
         return []
     roots = read_matrix(s, "subtopic_words")[ids].sqrt()
-    likeness = (roots @ roots.T).toarray() + 0.01  # Among unlike pairs, the size still decides.
+    likeness = (roots @ roots.T).toarray() + 1e-6
+    near = likeness >= np.sort(likeness)[:, -_NEAREST - 1 :][:, :1]  # Each is its own nearest.
     width, found = -(-len(bins) // _STRETCHES), []
     for turn in range(1, len(bins)):
         sides = slice(max(turn - width, 0), turn), slice(turn, turn + width)
@@ -84,6 +86,7 @@ def successions(s: Snapshot, topic: int) -> list[Succession]:
         found += [
             (min(change[a], change[b]) * likeness[a, b], a, b, sides, shares)
             for a, b in _reversals(before, after)
+            if near[a, b] or near[b, a]
         ]
     chosen: list[Succession] = []
     for _, a, b, sides, shares in sorted(found, key=lambda one: -one[0]):
