@@ -8,23 +8,31 @@ from chronotopic.app.citations import Citation
 from chronotopic.app.context import Context
 from chronotopic.app.queries.mixes import Kind
 from chronotopic.app.queries.paper_table import paper_table
-from chronotopic.app.queries.reading_list import article_table, references
+from chronotopic.app.queries.reading_list import article_table, batches, references
 from chronotopic.app.queries.sets import ArticleSet, described, ranked
 from chronotopic.app.text import printable
 from chronotopic.modeling.storage.database import Snapshot
-from chronotopic.modeling.storage.spreadsheet import csv_text
+from chronotopic.modeling.storage.spreadsheet import csv_pieces
 
-Files = dict[str, Callable[[], str]]
+Files = dict[str, Callable[[], str | bytes]]
 
 
 def set_files(s: Snapshot, wanted: ArticleSet) -> Files:
     """The whole set, as a table and for reference managers."""
 
-    def cited(style: Callable[[Citation], str]) -> str:
-        return "".join(style(Citation.of(one)) for one in references(s, ranked(s, wanted)))
+    # An archive's worth of text would take several times its size as one string, so these encode
+    # it in pieces.
+    def table() -> bytes:
+        return b"".join(
+            printable(piece).encode() for piece in csv_pieces(*article_table(s, ranked(s, wanted)))
+        )
+
+    def cited(style: Callable[[Citation], str]) -> bytes:
+        found = (one for batch in batches(ranked(s, wanted)) for one in references(s, batch))
+        return b"".join(style(Citation.of(one)).encode() for one in found)
 
     return {
-        "articles.csv": lambda: printable(csv_text(*article_table(s, ranked(s, wanted)))),
+        "articles.csv": table,
         "articles.ris": lambda: cited(Citation.ris),
         "articles.bib": lambda: cited(Citation.bibtex),
     }

@@ -145,10 +145,10 @@ class Archive:
 
     def similar(self, id: str | int, **options: Any) -> Frame:
         """An article's neighbours. The options are `limit`, `min_gap`, `year_from` and so on."""
-        if unknown := options.keys() - similar.SimilarFilter.model_fields.keys():
+        if unknown := options.keys() - similar.LinkChoice.model_fields.keys():
             raise InputError(f"similar has no option {min(unknown)!r}.")
         with self._database.snapshot() as s:
-            found = similar.similar(s, str(id), similar.SimilarFilter(**options)).items
+            found = similar.similar(s, str(id), similar.LinkChoice(**options)).items
         return frames.from_replies(self._library, similar.Neighbour, found)
 
     def profile(self, articles: Filters = "", /, *, part: str = "topics", **filters: Any) -> Frame:

@@ -21,6 +21,8 @@ class Bar(NamedTuple):
     """A value to compare with, drawn as a tick."""
     interval: tuple[float, float] | None = None
     faint: bool = False
+    sign: str = ""
+    """Set before the name, where a narrow screen does not cut it off."""
     extra: Sequence[Cell] = ()
 
 
@@ -45,11 +47,12 @@ def bars(
         left, right = sorted((axis(zero), axis(bar.value)))
         y = n * _ROW
         note = f'<tspan class="tick" dx="8">{escape(bar.note)}</tspan>' if bar.note else ""
+        name = escape(bar.sign + shortened(bar.name, 80))
         kind = "bar faint" if bar.faint else "bar"
         shape = (
             f'<rect class="hit" y="{y}" width="100%" height="{_ROW - 4}"/>'
             f'<text class="label" y="{y + 14}"><tspan class="value">{escape(label(bar.value))}'
-            f'</tspan><tspan dx="8">{escape(shortened(bar.name, 80))}</tspan>{note}</text>'
+            f'</tspan><tspan dx="8">{name}</tspan>{note}</text>'
             f'<line class="grid" x2="100%" y1="{y + 25}" y2="{y + 25}"/>'
             f'<rect class="{kind}" x="{left:.2f}%" width="{right - left:.2f}%" y="{y + 21}" '
             'height="8"/>'

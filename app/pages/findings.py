@@ -32,11 +32,8 @@ _BARS, _LEAST_SHARE = 10, 0.01
 
 
 def _shares(context: Context, found: Sequence[ProfileTopic], kind: Kind) -> Figure:
-    def note(t: ProfileTopic) -> str:
-        if t.contemporaries is None:
-            return ""
-        sign = (" ▲" if (t.difference or 0) > 0 else " ▼") * t.clear
-        return f"against {percent(t.contemporaries)}{sign}"
+    def sign(t: ProfileTopic) -> str:
+        return ("▲ " if (t.difference or 0) > 0 else "▼ ") * t.clear
 
     items = [
         Bar(
@@ -44,8 +41,9 @@ def _shares(context: Context, found: Sequence[ProfileTopic], kind: Kind) -> Figu
             t.share,
             t.ink,
             subject_link(t, context.links),
-            note(t),
+            "" if t.contemporaries is None else f"against {percent(t.contemporaries)}",
             t.contemporaries,
+            sign=sign(t),
             extra=(t.contemporaries, t.difference, t.low, t.high, t.clear),
         )
         for t in found[:_BARS]

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import func, select
 
+from chronotopic.app.queries.facets import owners_facets
 from chronotopic.app.queries.periods import Period, periods
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import shown_topics, topic_count
@@ -33,6 +34,8 @@ class Archive(Schema):
     has_subtopics: bool
     """Whether the build found any, hidden or not."""
     authors: int
+    facets: list[str]
+    """The filters that the owner added to `author` and `venue`."""
     dated: bool
     min_year: int | None
     max_year: int | None
@@ -55,6 +58,7 @@ def archive(s: Snapshot, withhold: bool) -> Archive:
             subtopics=len(shown_topics(s, SUBTOPICS)),
             has_subtopics=topic_count(s, SUBTOPICS) > 0,
             authors=s.connection.scalar(select(func.count()).select_from(tables.authors)) or 0,
+            facets=[facet.parameter for facet in owners_facets(s)],
             min_year=years[0].year if years else None,
             max_year=years[-1].year if years else None,
             slice_span=fit["slice_span"],

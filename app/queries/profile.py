@@ -18,6 +18,7 @@ from chronotopic.modeling.analysis.moments import Moments
 from chronotopic.modeling.storage.database import Snapshot
 
 _SUBTOPICS, _WORDS, _FACET_VALUES = 12, 24, 8
+_LEAST_FOR_WORDS = 3  # Fewer articles cannot show that a word is more than chance.
 _ARTICLES_AN_ERA = 6  # Fewer articles would make a chart of single articles.
 
 
@@ -110,7 +111,7 @@ def profile_of(s: Snapshot, name: str, chosen: Mask) -> Profile:
         if n.any()
     }
     words = []
-    if matching:
+    if matching and n.sum() >= _LEAST_FOR_WORDS:
         mine = rates(s, np.flatnonzero(with_topics), matching.article_weights(n))
         others = rates(s, np.flatnonzero(modelled(s) & ~chosen), matching.article_weights(n_others))
         words = key_words(s, mine, others, _WORDS)

@@ -27,34 +27,43 @@ class Reference(Article):
     """The source's other public columns."""
 
 
-def references(s: Snapshot, numbers: Numbers) -> Iterator[Reference]:
+def batches(numbers: Numbers) -> Iterator[Numbers]:
+    return (numbers[first : first + _BATCH] for first in range(0, len(numbers), _BATCH))
+
+
+def _extras(s: Snapshot, batch: Numbers) -> list[dict[str, Any]]:
     shown, withheld = s.archive.shown_columns, s.archive.text_withheld
-    for first in range(0, len(numbers), _BATCH):
-        batch = numbers[first : first + _BATCH].tolist()
-        extras = dict(s.connection.execute(_EXTRAS, {"numbers": batch}).all())
-        for number, row in zip(batch, fetch(s, batch), strict=True):
-            extra = public_columns(extras[number], shown, text_withheld=withheld)
-            subtopic = shown_topics(s, SUBTOPICS).get(row["subtopic"])
-            yield Reference(**row | {"subtopic": subtopic}, extra=extra)
+    stored = dict(s.connection.execute(_EXTRAS, {"numbers": batch.tolist()}).all())
+    return [public_columns(stored[n], shown, text_withheld=withheld) for n in batch.tolist()]
 
 
-def article_table(s: Snapshot, numbers: Numbers) -> tuple[list[str], list[list[Any]]]:
+def references(s: Snapshot, batch: Numbers) -> list[Reference]:
+    subtopics = shown_topics(s, SUBTOPICS)
+    return [
+        Reference(**row | {"subtopic": subtopics.get(row["subtopic"])}, extra=extra)
+        for row, extra in zip(fetch(s, batch), _extras(s, batch), strict=True)
+    ]
+
+
+def article_table(s: Snapshot, numbers: Numbers) -> tuple[list[str], Iterator[list[Any]]]:
     """A header and a row for each article: its citation, other columns, and each topic's share."""
-    topics, found = list(shown_topics(s)), list(references(s, numbers))
+    topics = list(shown_topics(s))
     own = ["id", "title", "year", "date", "authors", "venue", "url", "topic", "topic_name"]
     own += ["subtopic", "subtopic_name"]
     shares = [f"topic_{k}" for k in topics]
-    others = list(dict.fromkeys(name for one in found for name in one.extra))
-    mixes = proportions(s)[numbers][:, topics].astype(float).round(_DIGITS).tolist()
-    rows = [
-        [
-            *(a.id, a.title, a.year, a.date, "; ".join(a.authors), a.venue, a.url),
-            *((a.topic.id, a.topic.name) if a.topic else (None, None)),
-            *((a.subtopic.id, a.subtopic.name) if a.subtopic else (None, None)),
-            *map(a.extra.get, others),
-            *(mix if has_topics else [None] * len(topics)),
-        ]
-        for a, mix, has_topics in zip(found, mixes, modelled(s)[numbers].tolist(), strict=True)
-    ]
+    others = {name: 0 for batch in batches(numbers) for one in _extras(s, batch) for name in one}
+
+    def rows() -> Iterator[list[Any]]:
+        for batch in batches(numbers):
+            mixes = proportions(s)[batch][:, topics].astype(float).round(_DIGITS).tolist()
+            for a, mix, known in zip(references(s, batch), mixes, modelled(s)[batch], strict=True):
+                yield [
+                    *(a.id, a.title, a.year, a.date, "; ".join(a.authors), a.venue, a.url),
+                    *((a.topic.id, a.topic.name) if a.topic else (None, None)),
+                    *((a.subtopic.id, a.subtopic.name) if a.subtopic else (None, None)),
+                    *map(a.extra.get, others),
+                    *(mix if known else [None] * len(topics)),
+                ]
+
     taken = {*own, *shares}
-    return [*own, *(f"source_{n}" if n in taken else n for n in others), *shares], rows
+    return [*own, *(f"source_{n}" if n in taken else n for n in others), *shares], rows()

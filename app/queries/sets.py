@@ -92,7 +92,11 @@ class ArticleSet(Years):
 def parse_set(s: Snapshot, given: str | Mapping[str, Any]) -> ArticleSet:
     """A set from its query string, its page's whole address, or a dict of filters."""
     if isinstance(given, str):
-        query = given.partition("?")[2] if given.startswith(("?", "/", "http")) else given
+        query = given
+        if given.startswith(("?", "/", "http:", "https:")):
+            page, _, query = given.partition("?")
+            if page and not page.endswith(("/documents", "/profile", "/trends")):
+                raise InputError("Give the address of a search, a profile or trends as a set.")
         repeated = defaultdict(list)
         for name, value in parse_qsl(query.partition("#")[0], keep_blank_values=True):
             if name not in ("sort", "limit", "offset", "words") and (value or "=" not in query):

@@ -2,11 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_ROWS_A_PIECE = 200  # Bounds memory only.
 
 
 def _inert(cell: Any) -> Any:
@@ -16,22 +18,23 @@ def _inert(cell: Any) -> Any:
     return cell
 
 
-def _write(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    writer = csv.writer(file)
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+def csv_pieces(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """The text of a table, some rows at a time."""
+    remaining = chain([header], rows)
+    while batch := list(islice(remaining, _ROWS_A_PIECE)):
+        file = io.StringIO()
+        csv.writer(file).writerows(map(_inert, row) for row in batch)
+        yield file.getvalue()
 
 
 def save_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """The byte-order mark is how Excel knows UTF-8; R and pandas skip it."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        _write(file, header, rows)
+        file.writelines(csv_pieces(header, rows))
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    file = io.StringIO()
-    _write(file, header, rows)
-    return file.getvalue()
+    return "".join(csv_pieces(header, rows))
 
 
 def original(cell: str) -> str:

@@ -185,6 +185,7 @@ def test_the_form_gives_a_contrast_its_address(site):
     [
         ("auther=Black", "no filter"),
         ("Black", "no filter"),
+        ("/authors/Black", "address of a search"),
         ("topic=x", "topic"),
         ("q=zzz", "loosen"),
     ],

@@ -27,6 +27,7 @@ def test_a_facet_is_a_filter_with_several_values_to_a_cell(new_db):
     def total(query):
         return site.json(f"/api/documents?{query}")["total"]
 
+    assert site.json("/api/archive")["facets"] == ["country", "facet_topic"]
     assert total("country=france") == 12
     assert total("country=Korea, Republic of") == 4
     assert total("Country=Chad&country=") == 4
