@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
 from chronotopic.modeling.errors import InputError
+from chronotopic.modeling.garbage import young_collections_only
 from chronotopic.modeling.progress import Progress, silent
 from chronotopic.modeling.readers import Corpus
 from chronotopic.modeling.text import phrases
@@ -66,6 +67,7 @@ class Counts:
         return self.X + self.other_uses[:, : len(self.words)]
 
 
+@young_collections_only()
 def count_words(
     corpus: Corpus,
     options: TextOptions | None = None,

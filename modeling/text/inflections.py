@@ -8,14 +8,15 @@ one text are these two forms. A form's lift with itself says how much agreement 
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from simplemma.strategies import DefaultDictionaryFactory
 
-from chronotopic.modeling.text.stream import Batch, Ids, tally
+from chronotopic.modeling.text.stream import Ids
 
 # Both were read off sorted lists of real pairs: below them, most pairs differ in meaning.
 _MIN_AGREEMENT = 0.38
@@ -49,31 +50,36 @@ class Inflections:
                     lemma = word[:-1]
                 self._families[language, (lemma or word).lower()].append(i)
         self._groups = [family for family in self._families.values() if len(family) > 1]
-        self._group = np.full(len(words), -1, np.int64)
-        for number, family in enumerate(self._groups):
-            self._group[family] = number
+        self._members = np.array([i for family in self._groups for i in family], np.int32)
+        self._group = np.repeat(np.arange(len(self._groups)), list(map(len, self._groups)))
 
-    def meetings(self, batch: Batch) -> csr_array:
-        """For two forms of one family: the pairs of their tokens in a text, over its length.
-
-        The meetings of several batches add up.
-        """
-        size = len(self._words)
-        related = self._group.take(batch.words) >= 0
-        counts = tally(batch.texts[related], batch.words[related], (len(batch.lengths), size))
-        texts, words = counts.tocoo().coords
+    def _meetings(self, counts: csr_array, lengths: NDArray[np.int64]) -> csr_array:
+        """For two members of one family: the pairs of their tokens in a text, over its length."""
+        size = len(self._members)
+        related = counts[:, self._members].tocsc().tocsr()  # The quickest way to sort each row.
+        texts, members, uses = *related.tocoo().coords, related.data
         # With a row for each family in each text, the product pairs no forms of different families.
-        _, rows = np.unique(texts * np.int64(size) + self._group[words], return_inverse=True)
-        weights = counts.data / batch.lengths[texts]
-        shape = len(rows) + 1, size
-        pairs = csr_array((weights, (rows, words)), shape).T @ csr_array(
-            (counts.data, (rows, words)), shape
+        keys = texts * np.int64(size) + self._group.take(members)
+        starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-2))
+        weights, shape = uses / lengths.take(texts), (len(starts) - 1, size)
+        pairs = csr_array((weights, members, starts), shape).T @ csr_array(
+            (uses, members, starts), shape
         )
-        return csr_array(pairs - diags_array(np.bincount(words, weights, size), dtype=float))
+        return csr_array(pairs - diags_array(np.bincount(members, weights, size), dtype=float))
 
-    def fold(self, meetings: csr_array, uses: NDArray[np.int64], texts: int) -> Ids:
-        """For each word, the commonest form of its term."""
-        met, used, total = dict(meetings.todok().items()), uses.tolist(), float(uses.sum())
+    def fold(
+        self,
+        blocks: Iterable[tuple[csr_array, NDArray[np.int64]]],
+        uses: NDArray[np.int64],
+        texts: int,
+    ) -> Ids:
+        """For each word, the commonest form of its term. A block is texts' counts and lengths."""
+        size, used, total = len(self._members), uses.tolist(), float(uses.sum())
+        if not size:
+            return np.arange(len(uses), dtype=np.int32)
+        meetings = sum(starmap(self._meetings, blocks), csr_array((size, size))).tocoo()
+        firsts, seconds = (self._members[side].tolist() for side in meetings.coords)
+        met = dict(zip(zip(firsts, seconds, strict=True), meetings.data.tolist(), strict=True))
         doubt = _PSEUDO_MEETINGS * texts / total
 
         def log_lift(a: int, b: int, extra: float = 0) -> float:
@@ -105,10 +111,12 @@ class Inflections:
             key: int(term[max(family, key=uses.__getitem__)])
             for key, family in self._families.items()
         }
-        forms = {lemma: word for (_, lemma), word in head.items()}
-        if any(language == "en" for language, _ in head):
-            for form, lemma in self._dictionaries.get_dictionary("en").items():
-                if ("en", lemma) in head and form.isalpha() and form.islower():
-                    forms[form] = head["en", lemma]
         present = set(self._words)
+        forms = {lemma: word for (_, lemma), word in head.items()}
+        if english := {lemma: word for (language, lemma), word in head.items() if language == "en"}:
+            lemma_of = self._dictionaries.get_dictionary("en")
+            for form in lemma_of:
+                absent = form.isalpha() and form.islower() and form not in present
+                if absent and (lemma := lemma_of[form]) in english:
+                    forms[form] = english[lemma]
         return {form: word for form, word in forms.items() if form not in present}

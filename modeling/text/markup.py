@@ -114,10 +114,13 @@ _RULES = (
     _rule(_NOTICES, "PsycI", r"PsycI(?:NFO|nfo) Database Record"),
     _rule(_NOTICES, "ights reserved", r"All rights reserved|all rights reserved"),
     _rule(_NOTICES, "is protected by", r"This article is protected by copyright"),
-    _rule(_HYPHENS, "-", r"-(?<=[^\W\d_]-)[ \t]*+\r?\n[ \t]*+(?=[^\W\d_A-Z])", _glue),
+    _rule(_HYPHENS, "\n", r"-(?<=[^\W\d_]-)[ \t]*+\r?\n[ \t]*+(?=[^\W\d_A-Z])", _glue),
     _rule(_HYPHENS, "\N{SOFT HYPHEN}", r"\xad(?:[ \t]*+\r?\n[ \t]*+)?", _glue),
 )
-_TRIGGERS = [
+TRIGGERS = sorted({rule.trigger for rule in _RULES})
+"""`mask` leaves a text as it is unless it has one of these."""
+
+_RULES_BY_TRIGGER = [
     (*group, list(rules))
     for group, rules in groupby(_RULES, lambda rule: (rule.trigger, rule.kind == _NOTICES))
 ]
@@ -127,7 +130,7 @@ def mask(text: str) -> tuple[str, set[str]]:
     """The text at its own length without markup, and the kinds of markup that it had."""
     kinds = set()
     ends = text[:_NOTICE_LENGTH] + text[_NOTICE_LENGTH:][-2 * _NOTICE_LENGTH :]
-    for trigger, at_ends, rules in _TRIGGERS:
+    for trigger, at_ends, rules in _RULES_BY_TRIGGER:
         if trigger in (ends if at_ends else text):
             for rule in rules:
                 text, found = rule.pattern.subn(rule.replace, text)

@@ -126,22 +126,33 @@ def _covered(texts: NDArray[np.int32], starts: Places, counts: NDArray[np.int64]
 
 def _remove_tags(stream: WordStream, texts: int) -> None:
     """Blank a last clause of two words or more that many texts end in: "Abstract from author"."""
+    least = max(_MIN_TEXTS, _MIN_TAG_SHARE * texts)
 
-    def last_clauses(batch: Batch) -> list[_Ending]:
+    def last_clauses(batch: Batch) -> tuple[Places, NDArray[np.int64]]:
+        """Rows of where a text and its last clause start and end, and its last two words as one."""
         clauses = np.flatnonzero(np.diff(batch.words != BREAK, prepend=False)).reshape(-1, 2)
         bounds = np.searchsorted(clauses[:, 0], np.cumsum(batch.lengths)).reshape(-1, 2)
         bounds = bounds[bounds[:, 1] - bounds[:, 0] > 1]
         spans = np.column_stack([clauses[bounds[:, 0], 0], clauses[bounds[:, 1] - 1]])
+        widths = spans[:, 2] - spans[:, 1]
+        spans = spans[(widths > 1) & (widths < _SHINGLE + _CORE)]
+        return spans, batch.words[spans[:, 2:] - [2, 1]].view(np.int64).ravel()
+
+    # Most archives have no tag, and the last two words are enough to show it.
+    last_words = np.concatenate([pairs for _, pairs in stream.map(last_clauses)])
+    if np.unique(last_words, return_counts=True)[1].max(initial=0) < least:
+        return
+
+    def endings_of(batch: Batch) -> list[_Ending]:
         return [
             _Ending(batch.words[a:b].tobytes(), range(a, b), hash(batch.words[first:a].tobytes()))
-            for first, a, b in spans.tolist()
-            if 1 < b - a < _SHINGLE + _CORE
+            for first, a, b in last_clauses(batch)[0].tolist()
         ]
 
-    endings = list(stream.map(last_clauses))
+    endings = list(stream.map(endings_of))
     # Copies of one text end alike too, so only different texts count.
     distinct = {(ending.clause, ending.rest) for found in endings for ending in found}
     counts = Counter(clause for clause, _ in distinct)
-    tags = {clause for clause, n in counts.items() if n >= max(_MIN_TEXTS, _MIN_TAG_SHARE * texts)}
+    tags = {clause for clause, n in counts.items() if n >= least}
     places = ([i for e in found if e.clause in tags for i in e.places] for found in endings)
     stream.blank([np.array(blanked, np.intp) for blanked in places])

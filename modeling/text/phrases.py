@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from chronotopic.modeling.text.stream import BREAK, Batch, Ids, tally
+from chronotopic.modeling.text.stream import BREAK, Batch, Ids
 
 SAMPLE_WORDS = 12_000_000
 """To bound memory, pairs are counted in evenly spaced texts with at most this many words."""
@@ -24,17 +24,19 @@ _MAX_FIXED_SHARE = 0.8  # Of a word's uses, beside one neighbour outside the phr
 def count_pairs(batch: Batch, eligible: NDArray[np.bool_], stride: int) -> Ids:
     """Four rows, from every `stride`th text: first words, second words, uses and documents."""
     chosen = batch.sample(stride)
-    words, size = batch.words[chosen], len(eligible)
+    words = batch.words[chosen]
     usable = eligible.take(words)
     starts = np.flatnonzero(usable[:-1] & usable[1:])
-    pairs, which = np.unique(
-        words[starts] * np.int64(size) + words[starts + 1], return_inverse=True
-    )
-    if not len(pairs):
+    if not len(starts):
         return np.empty((4, 0), np.int32)
-    shape = len(pairs), len(batch.lengths)
-    counts = tally(which.astype(np.int32), batch.texts[chosen][starts], shape)
-    return np.array([*np.divmod(pairs, size), counts.sum(axis=1), np.diff(counts.indptr)], np.int32)
+    # One sort of a number for each use puts them in order of pair, then of text.
+    candidates, rank = np.flatnonzero(eligible), np.cumsum(eligible) - 1
+    shape = len(candidates), len(candidates), len(batch.lengths)
+    use = rank.take(words[starts]), rank.take(words[starts + 1]), batch.texts[chosen][starts]
+    cells, uses = np.unique(np.ravel_multi_index(use, shape), return_counts=True)
+    pairs, firsts, texts = np.unique(cells // shape[2], return_index=True, return_counts=True)
+    a, b = candidates[np.array(np.divmod(pairs, shape[1]))]
+    return np.array([a, b, np.add.reduceat(uses, firsts), texts], np.int32)
 
 
 def choose(pairs: Ids, totals: NDArray[np.float64], most: int) -> tuple[Ids, Ids]:

@@ -5,7 +5,7 @@ a small fraction of the text, go through the tokenizer.
 """
 
 import os
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from tempfile import TemporaryFile
@@ -16,7 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from chronotopic.modeling.text.markup import GLUE, mask
+from chronotopic.modeling.text.markup import GLUE, TRIGGERS, mask
 from chronotopic.modeling.text.words import SPACES, words_of
 
 BREAK = 0
@@ -119,13 +119,13 @@ class WordStream:
                 self._sizes.append(batch.lengths)
 
     def _cut(self, batch: list[tuple[str, str]]) -> tuple[Ids, NDArray[np.int64], Counter[str]]:
-        texts: list[bytes] = []
-        markup: Counter[str] = Counter()
-        for document in batch:
-            (title, in_title), (text, in_text) = map(mask, document)
-            markup.update(in_title | in_text)
-            texts += _spaced(title), _spaced(text)
-        lists = pl.Series(texts, dtype=pl.Binary).cast(pl.String).str.split(" ")
+        texts = [text for document in batch for text in document]
+        kinds: dict[int, set[str]] = defaultdict(set)
+        for i in pl.Series(texts, dtype=pl.String).str.contains_any(TRIGGERS).arg_true():
+            texts[i], found = mask(texts[i])
+            kinds[i // 2] |= found
+        markup = Counter(kind for found in kinds.values() for kind in found)
+        lists = pl.Series(list(map(_spaced, texts)), dtype=pl.Binary).cast(pl.String).str.split(" ")
         chunks = lists.explode().cast(self._chunks.dtype).to_physical().to_numpy()
         return chunks.view(np.int32), lists.list.len().to_numpy().astype(np.int64), markup
 

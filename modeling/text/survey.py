@@ -43,12 +43,6 @@ class Survey:
     """Each article's language, where it could be told."""
 
 
-def _text_counts(batch: Batch, size: int) -> csr_array:
-    texts = batch.texts
-    counted = (batch.words != BREAK) & (texts & 1).astype(bool)
-    return tally(texts[counted] >> 1, batch.words[counted], (len(batch.lengths) // 2, size))
-
-
 def _frequency(counts: csr_array) -> Tallies:
     """Two rows: the texts that have each word, and its uses."""
     return np.array([np.bincount(counts.indices, minlength=counts.shape[1]), counts.sum(axis=0)])
@@ -57,16 +51,20 @@ def _frequency(counts: csr_array) -> Tallies:
 def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
     size, lists = len(words), StopLists(words)
 
-    def detect(batch: Batch) -> tuple[Tallies, Tallies, csr_array]:
-        counts = _text_counts(batch, size)
+    def detect(batch: Batch) -> tuple[tuple[csr_array, Tallies], Tallies, Tallies, csr_array]:
+        counted = batch.words != BREAK
+        both = tally(batch.texts[counted], batch.words[counted], (len(batch.lengths), size))
+        counts = both[1::2]
         detected = lists.detect(counts)
         of_texts = np.array([detected, counts.sum(axis=1)])
-        of_words = np.array([*_frequency(counts), np.bincount(batch.words, minlength=size)])
-        return of_texts, of_words, uses_by_language(detected, counts)
+        of_words = np.array([*_frequency(counts), both.sum(axis=0)])
+        of_words[2, BREAK] = len(counted) - counted.sum()
+        return (both, batch.lengths), of_texts, of_words, uses_by_language(detected, counts)
 
-    of_texts, of_words = [], np.zeros((3, size), np.int64)
+    blocks, of_texts, of_words = [], [], np.zeros((3, size), np.int64)
     by_language = csr_array((len(LANGUAGES), size), dtype=np.int64)
-    for texts, more, more_by_language in each_batch(detect):
+    for block, texts, more, more_by_language in each_batch(detect):
+        blocks.append(block)
         of_texts.append(texts)
         of_words += more
         by_language += more_by_language
@@ -82,8 +80,7 @@ def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
     term, unused = np.arange(size, dtype=np.int32), {}
     if options.fold_inflections:
         inflections = Inflections(words, _words_by_language(by_language, present, stop, options))
-        meetings = sum(each_batch(inflections.meetings), csr_array((size, size)))
-        term = inflections.fold(meetings, uses, len(detected))
+        term = inflections.fold(blocks, uses, len(detected))
         # A stop word takes its term's other forms with it only if it is the form that is shown.
         listed = set(map(normalize, options.stop_words))
         apart = [i for i, word in enumerate(words) if word in listed]
@@ -92,10 +89,11 @@ def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
     folded = np.flatnonzero(term != np.arange(size))
     forms = folded[np.argsort(-uses[folded], kind="stable")].tolist()
 
-    def frequency(batch: Batch) -> Tallies:
-        return _frequency(_text_counts(batch.renumbered(term), size))
-
-    documents, uses = sum(each_batch(frequency), np.zeros((2, size), np.int64))
+    to_terms = csr_array(
+        (np.ones(size, np.int32), term, np.arange(size + 1, dtype=np.int32)), (size, size)
+    )
+    by_term = (_frequency(counts[1::2] @ to_terms) for counts, _ in blocks)
+    documents, uses = sum(by_term, np.zeros((2, size), np.int64))
     codes = {i: LANGUAGES[i] for i in present}
     languages = [codes.get(i) for i in detected.tolist()]
     return Survey(term, documents, uses, stop, forms, unused, languages)
