@@ -300,17 +300,24 @@ class _Counter:
             joined = matcher.join(words, starts, found)
             terms, shape = column.take(joined), (len(batch.lengths) // 2, len(columns))
             counted = (terms >= 0) & (terms < modelled)
-            # A title alone is too little to place an article by.
-            in_title, in_text = (
-                np.bincount(all_texts[counted], minlength=2 * shape[0]).reshape(-1, 2).T
+            texts, every_text = (
+                all_texts[counted],
+                np.arange(len(batch.lengths) + 1, dtype=np.int32),
             )
+            first = np.searchsorted(texts, every_text)
+            # A title alone is too little to place an article by.
+            in_title, in_text = np.diff(first).reshape(-1, 2).T
             if (title_only := (in_title > 0) & (in_text == 0)).any():
-                counted &= ~title_only.take(all_texts >> 1)
-            texts, counted_terms = all_texts[counted], terms[counted]
-            first = np.searchsorted(texts, np.arange(len(batch.lengths)))
-            position = (np.arange(len(texts)) - first.take(texts)) * (texts & 1)
-            leading = position < LEAD_TERMS
-            cells = (texts[leading] >> 1).astype(np.int32), counted_terms[leading]
+                counted &= ~np.repeat(title_only.repeat(2), batch.lengths)
+                texts = all_texts[counted]
+                first = np.searchsorted(texts, every_text)
+            counted_terms = terms[counted]
+            # A lead is all of a title and the first terms of a text.
+            sizes = np.diff(first)
+            sizes[1::2] = np.minimum(sizes[1::2], LEAD_TERMS)
+            owners = np.repeat(every_text[:-1], sizes)
+            position = np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+            cells = owners >> 1, counted_terms.take(first.take(owners) + position)
 
             passed_over = np.flatnonzero((terms >= 0) & ~counted)
             in_phrase, overlapped = np.flatnonzero(joined != words), joined[starts] != found
@@ -320,7 +327,7 @@ class _Counter:
             )
             matrices = [
                 tally(texts >> 1, counted_terms, shape),
-                csr_array((lead_weights(position[leading]), cells), shape),
+                csr_array((lead_weights(position * (owners & 1)), cells), shape),
                 tally(all_texts[places[others >= 0]] >> 1, others[others >= 0], shape),
             ]
             return matrices, np.bincount(counted_terms[texts & 1 > 0], minlength=len(columns))

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from simplemma.strategies import DefaultDictionaryFactory
 
-from chronotopic.modeling.text.stream import Ids
+from chronotopic.modeling.text.stream import Ids, summed
 
 # Both were read off sorted lists of real pairs: below them, most pairs differ in meaning.
 _MIN_AGREEMENT = 0.38
@@ -74,10 +74,10 @@ class Inflections:
         texts: int,
     ) -> Ids:
         """For each word, the commonest form of its term. A block is texts' counts and lengths."""
-        size, used, total = len(self._members), uses.tolist(), float(uses.sum())
-        if not size:
+        used, total = uses.tolist(), float(uses.sum())
+        if not self._groups:
             return np.arange(len(uses), dtype=np.int32)
-        meetings = sum(starmap(self._meetings, blocks), csr_array((size, size))).tocoo()
+        meetings = summed(list(starmap(self._meetings, blocks))).tocoo()
         firsts, seconds = (self._members[side].tolist() for side in meetings.coords)
         met = dict(zip(zip(firsts, seconds, strict=True), meetings.data.tolist(), strict=True))
         doubt = _PSEUDO_MEETINGS * texts / total
@@ -86,9 +86,11 @@ class Inflections:
             lift = (met.get((a, b), 0) + extra) * total / max(used[a] * used[b], 1)
             return math.log(max(lift, 1))
 
+        own_lift = {word: log_lift(word, word) for word in self._members.tolist()}
+
         def agree(a: int, b: int) -> bool:
             # The ones let two forms agree when neither keeps to any subject: "show" and "shows".
-            agreement = (1 + log_lift(a, b, doubt)) / (1 + max(log_lift(a, a), log_lift(b, b)))
+            agreement = (1 + log_lift(a, b, doubt)) / (1 + max(own_lift[a], own_lift[b]))
             short, long = sorted((self._words[a], self._words[b]), key=len)
             derived = long != f"{short}s" and (short.endswith(_DERIVED) or long.endswith(_DERIVED))
             return agreement >= (_MIN_AGREEMENT_OF_DERIVED if derived else _MIN_AGREEMENT)

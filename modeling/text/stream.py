@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array, hstack, vstack
 
 from chronotopic.modeling.text.markup import GLUE, TRIGGERS, mask
 from chronotopic.modeling.text.words import SPACES, words_of
@@ -92,6 +92,12 @@ def tally(rows: Ids, columns: Ids, shape: tuple[int, int]) -> csr_array:
     starts = np.searchsorted(cells, np.arange(shape[0] + 1, dtype=kind) * shape[1])
     parts = counts, cells % shape[1], starts
     return csr_array(tuple(part.astype(np.int32) for part in parts), shape=shape)
+
+
+def summed(matrices: list[csr_array]) -> csr_array:
+    """Their sum. One product does it in linear time, where `sum` copies the total at every step."""
+    identity = eye_array(matrices[0].shape[0], dtype=matrices[0].dtype, format="csr")
+    return csr_array(hstack([identity] * len(matrices), "csr") @ vstack(matrices, "csr"))
 
 
 class WordStream:

@@ -17,7 +17,7 @@ from chronotopic.modeling.text.stops import (
     languages_present,
     uses_by_language,
 )
-from chronotopic.modeling.text.stream import BREAK, Batch, Ids, tally
+from chronotopic.modeling.text.stream import BREAK, Batch, Ids, summed, tally
 
 Tallies = NDArray[np.int64]
 Pass = Callable[[Callable[[Batch], Any]], Iterator[Any]]
@@ -61,13 +61,13 @@ def survey(words: list[str], each_batch: Pass, options: TextOptions) -> Survey:
         of_words[2, BREAK] = len(counted) - counted.sum()
         return (both, batch.lengths), of_texts, of_words, uses_by_language(detected, counts)
 
-    blocks, of_texts, of_words = [], [], np.zeros((3, size), np.int64)
-    by_language = csr_array((len(LANGUAGES), size), dtype=np.int64)
-    for block, texts, more, more_by_language in each_batch(detect):
+    blocks, of_texts, of_languages, of_words = [], [], [], np.zeros((3, size), np.int64)
+    for block, texts, more, languages_uses in each_batch(detect):
         blocks.append(block)
         of_texts.append(texts)
+        of_languages.append(languages_uses)
         of_words += more
-        by_language += more_by_language
+    by_language = summed(of_languages)
     (detected, lengths), (documents, in_texts, uses) = np.hstack(of_texts), of_words
     present = languages_present(detected, by_language)
     spread = lists.spreads(documents, in_texts, lengths)

@@ -39,10 +39,13 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_UNSPACED.search(word))
 
 
-def _word(token: str | None) -> str | None:
-    word = normalize(token) if token else ""
+def _if_usable(word: str) -> str | None:
     usable = 1 < len(word) <= MAX_LENGTH and (word[0].isalpha() or word in _DIMENSIONS)
     return word if usable else None
+
+
+def _word(token: str | None) -> str | None:
+    return _if_usable(normalize(token)) if token else None
 
 
 def tokens(masked: str) -> tuple[list[tuple[int, int]], list[str | None]]:
@@ -55,6 +58,8 @@ def tokens(masked: str) -> tuple[list[tuple[int, int]], list[str | None]]:
 
 def words_of(masked: str) -> list[str | None]:
     """The words that `tokens` finds, without their spans."""
-    if masked.isascii() and masked.isalpha() and 1 < len(masked) <= MAX_LENGTH:
-        return [masked.lower()]
+    bare = masked.removeprefix(".")
+    if bare.isascii() and bare.isalnum():  # Most chunks, and they need no regular expression.
+        word = _if_usable(bare.lower())
+        return [word] if bare == masked else [None, word]
     return [_word(token) for token in _TOKEN.findall(masked)]
