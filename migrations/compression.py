@@ -1,4 +1,4 @@
-"""The step of `chronotopic_0002` that stores postings and spreads in fewer bytes."""
+"""The step of `chronotopic_0002` that stores postings, spreads and links in fewer bytes."""
 
 from collections.abc import Callable
 
@@ -36,3 +36,16 @@ def _rewrite(table: str, column: str, convert: Callable[[bytes], bytes]) -> None
     for first in range(0, run(sa.text(f"SELECT count(*) FROM {table}")).scalar_one(), _BATCH):
         rows = run(read, {"first": first, "last": first + _BATCH - 1}).all()
         run(write, [{"word": word, "value": convert(old)} for word, old in rows])
+
+
+def store_links_as_integers() -> None:
+    """`distance` and `strength` become generated columns."""
+    distance = sa.Column("distance_millionths", sa.Integer, nullable=False, server_default="0")
+    op.add_column("neighbours", distance)
+    op.add_column("neighbours", sa.Column("strength_millionths", sa.Integer))
+    op.execute("UPDATE neighbours SET distance_millionths = round(distance * 1e6)")
+    op.drop_column("neighbours", "distance")
+    stored = op.get_bind().dialect.name != "sqlite"  # PostgreSQL before 18 has no other kind.
+    for name in ("distance", "strength"):
+        generated = sa.Computed(f"{name}_millionths / 1e6", persisted=stored)
+        op.add_column("neighbours", sa.Column(name, sa.Double, generated))

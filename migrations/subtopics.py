@@ -52,7 +52,6 @@ def upgrade() -> None:
     op.create_table("subtopic_curves", _key("word"), *chains)
     op.add_column("curves", sa.Column("topics", blob))
     op.add_column("documents", sa.Column("subtopic", sa.Integer))
-    op.add_column("neighbours", sa.Column("strength", number))
     op.drop_column(
         "texts", "keywords"
     )  # These two followed from the counts, as their successors do.

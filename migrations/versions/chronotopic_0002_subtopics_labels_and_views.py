@@ -30,7 +30,8 @@ def upgrade() -> None:
     _add_facets()
     compression.compress_words()
     subtopics.upgrade()
-    _declare_foreign_keys()  # These two come last, once the tables are final.
+    _declare_foreign_keys()
+    compression.store_links_as_integers()  # Generated columns would stop the copying above.
     _create_views()
 
 

@@ -43,5 +43,6 @@ def write_links(writer: Writer, fit: Fitted, progress: Progress) -> None:
         article, other_era, rank = np.nonzero(found[first : first + 20_000] >= 0)
         cells = article + first, other_era, rank
         affinity = np.einsum("ik,ik->i", roots[cells[0]], roots[found[cells]])
-        values = found[cells], np.maximum(2 - 2 * affinity, 0), strength(scores[cells])
-        writer.insert(tables.neighbours, rows_of(*cells, *values))
+        values = np.maximum(2 - 2 * affinity, 0), strength(scores[cells])
+        millionths = np.rint(np.array(values, np.float64) * 1e6).astype(np.int32)
+        writer.insert(tables.neighbours, rows_of(*cells, found[cells], *millionths))

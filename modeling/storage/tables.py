@@ -12,6 +12,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Computed,
     Double,
     ForeignKey,
     Index,
@@ -138,7 +139,7 @@ def _grain_tables(prefix: str, topic: str) -> tuple[Table, Table, Table, Table, 
             metadata,
             _key("word"),
             _value("probabilities", LargeBinary),  # Epochs x chains: packing.unpack_probabilities
-            _value("spreads", LargeBinary),  # packing.unpack_spreads
+            _value("spreads", LargeBinary),  # packing.decompress_codes, then unpack_spreads
             Column("topics", LargeBinary),  # Each chain's topic; null if every topic has its own.
         ),
         _narrow(  # Those of 0.05 or more.
@@ -255,8 +256,11 @@ neighbours = _narrow(
     _key("other_era", Boolean),
     _key("rank"),
     _value("neighbour", Integer, to="documents.number"),
-    _value("distance", Double),  # The expected Hellinger distance over topics.
-    Column("strength", Double),  # Null in a migrated archive, whose rows go by distance.
+    # SQLite takes three bytes for such an integer, eight for a float and none for a generated one.
+    _value("distance_millionths", Integer),  # The expected Hellinger distance over topics.
+    Column("strength_millionths", Integer),  # Null in a migrated archive, which ranks by distance.
+    Column("distance", Double, Computed("distance_millionths / 1e6")),
+    Column("strength", Double, Computed("strength_millionths / 1e6")),
 )
 
 authors = Table(

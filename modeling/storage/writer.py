@@ -55,9 +55,10 @@ class Writer:
         self._driver: Any = connection.connection.driver_connection
 
     def insert(self, table: Table, rows: Rows) -> None:
+        columns = [column for column in table.columns if column.computed is None]
         converters: list[tuple[int, Callable[[Any], Any]]] = [
             (place, _json if isinstance(column.type, JSON) else storable)
-            for place, column in enumerate(table.columns)
+            for place, column in enumerate(columns)
             if isinstance(column.type, JSON | Text)
         ]
 
@@ -67,7 +68,8 @@ class Writer:
                 values[place] = converter(values[place])
             return values
 
-        self._load(table.name, table.columns.keys(), map(convert, rows) if converters else rows)
+        names = [column.name for column in columns]
+        self._load(table.name, names, map(convert, rows) if converters else rows)
 
     def array(self, name: str, array: NDArray[Any]) -> None:
         self.insert(tables.arrays, ((name, *part) for part in enumerate(pack_array(array))))
