@@ -46,7 +46,7 @@ class WordCounts(NamedTuple):
 def word_counts(s: Snapshot) -> WordCounts:
     def read() -> WordCounts:
         rows = s.connection.execute(
-            select(tables.words.c["word", "topic"]).order_by(tables.words.c.id)
+            select(tables.words.c.word, tables.words.c.topic).order_by(tables.words.c.id)
         ).all()
         words, topics = [row.word for row in rows], [row.topic for row in rows]
         query = select(tables.postings.c.entries).order_by(tables.postings.c.word)

@@ -179,8 +179,9 @@ class GrainTrends:
         bins = own_eras(self._s, whole.n, int(whole.n.sum()), CHART_BINS)
         found = trend.births(whole.merged(strata(self._s).bins(bins), len(bins)))
         # A last year that has only one venue yet would put that venue's subjects first.
-        fixed = self.venues and np.nanmax(self.venues.mix.fixed[:, found.topics], axis=0)
-        height = found.peak if fixed is None else np.minimum(found.peak, fixed)
+        height = found.peak
+        if self.venues:
+            height = np.minimum(height, np.nanmax(self.venues.mix.fixed[:, found.topics], axis=0))
         shown = [
             i
             for i in np.argsort(-height)
@@ -216,7 +217,8 @@ def set_trends(s: Snapshot, view: TrendView) -> SetTrends:
     span = span_of(s, view)
     if not span.bins:
         lists: dict[str, Any] = {name: [] for name in SetTrends.model_fields}
-        return SetTrends(**lists | {"name": described(s, view), "documents": span.documents})
+        lists.update(name=described(s, view), documents=span.documents)
+        return SetTrends(**lists)
     each = [GrainTrends(s, mixes, span) for mixes in grains(s)]
     broad, fine = each[0], each[-1]
     effective = {one.mixes.kind: known(trend.diversity(one.by_period)) for one in each}

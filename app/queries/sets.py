@@ -71,7 +71,8 @@ class ArticleSet(Years):
                 names = ", ".join([*ArticleSet.model_fields, *known.values()])
                 raise InputError(f"There is no filter “{name}”; the filters are {names}.")
         own = {name: getattr(self, name) for name in type(self).model_fields}
-        return self.model_construct(**own | {k: v for k, v in facets.items() if v})
+        own.update((name, values) for name, values in facets.items() if values)
+        return self.model_construct(**own)
 
     @property
     def filters(self) -> dict[str, Any]:

@@ -115,7 +115,7 @@ class VenueMix:
                 documents=self.mix.counts[v].tolist(),
                 gaps=[
                     (self.periods[first].label, self.periods[last].label)
-                    for first, last in gaps(self.mix.counts[v], self.mix.counts.any(axis=0))
+                    for first, last in gaps(self.mix.counts[v], self.mix.counts.sum(axis=0))
                 ],
             )
             for v in largest(sizes[:-1], _LISTED).tolist()
