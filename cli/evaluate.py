@@ -34,7 +34,7 @@ def evaluate(
             min=0,
             max=100,
             metavar="N",
-            help="Fit again with N other seeds; 0 keeps the earlier results.",
+            help="Fit again to N random halves of the articles; 0 keeps the earlier results.",
         ),
     ] = 2,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
@@ -89,4 +89,7 @@ def _stability(evaluation: "Evaluation", db: str) -> "list[RenderableType]":
         rows = archive.connection.execute(topics.select().order_by(topics.c.id))
         for row, score, verdict in zip(rows, evaluation["stability"], verdicts, strict=False):
             table.add_row(str(row.id), f"{score:.2f}", verdict, row.label or row.name)
-    return ["\nHow far other seeds give each topic the same articles (1 is identical):", table]
+    return [
+        "\nHow far fits to half of the archive give each topic the same articles (1 is identical):",
+        table,
+    ]

@@ -37,7 +37,7 @@ class TopicQuality(Topic):
     coherence: float | None
     exclusivity: float | None
     stability: float | None
-    """How closely fits from other seeds find it again, from 0 to 1; null until `evaluate`."""
+    """How closely fits to half of the articles find it, from 0 to 1; null until `evaluate`."""
     verdict: Verdict | None
     """Null too where `stability` is version 0.1's cosine of words, which supports no verdict."""
 

@@ -1,4 +1,6 @@
-"""Whether a topic comes back when the fit starts from another seed.
+"""Whether a topic comes back when the model is fitted again, from another seed, to other articles.
+
+Another seed alone would not do: the start follows the data, and so finds the same pattern in noise.
 
 Topics are compared by the articles that they claim. Their word probabilities would not do: every
 topic has the archive's common words, so topics of shuffled text look alike too.
@@ -9,10 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array, diags_array
 
 # A topic whose proportion varies less than this, beside one that takes whole articles or nothing,
 # claims no articles: it holds only the prior, which every seed repeats. Real topics are above 0.1.
 _MIN_DISPERSION = 0.01
+
+
+def random_half(X: csr_array, seed: int) -> csr_array:
+    """The counts, with a random half of the articles that have words left empty."""
+    worded, kept = np.flatnonzero(X.sum(axis=1)), np.zeros(X.shape[0], np.float32)
+    kept[np.random.default_rng(seed).permutation(worded)[::2]] = 1
+    return csr_array(diags_array(kept) @ X)
 
 
 def _standardised(proportions: NDArray[Any], weights: NDArray[Any]) -> NDArray[np.float64]:

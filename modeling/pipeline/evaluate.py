@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from chronotopic.modeling.compute.threads import thread_pool
 from chronotopic.modeling.errors import InputError
 from chronotopic.modeling.evaluation.forecast import Forecast, affordable_periods, forecast
-from chronotopic.modeling.evaluation.stability import agreement
+from chronotopic.modeling.evaluation.stability import agreement, random_half
 from chronotopic.modeling.models.core.keywords import WordWeights
 from chronotopic.modeling.models.dtm.subjects import Subjects
 from chronotopic.modeling.pipeline.fitting import fit_grain
@@ -93,20 +93,23 @@ def _periods(stored: _Stored, slices_a_period: int | None) -> Slices | None:
 
 
 def _stability(stored: _Stored, seeds: int, progress: Progress) -> list[float]:
-    """Each topic's mean agreement with the fits that other seeds would have given the build."""
+    """Each topic's mean agreement with fits from other seeds to random halves of the articles."""
     lengths = stored.X.sum(axis=1)
     rows = np.flatnonzero(lengths)
     found, agreements = proportions(stored.dirichlet[rows].astype(np.float64)), []
     times = np.zeros(len(lengths)) if stored.times is None else stored.times
-    with thread_pool() as workers:
-        subjects = Subjects.of(stored.weights, stored.keywords, lengths, times, workers)
     for done in range(seeds):
         progress("Fitting again with other seeds", done, seeds)
         seed = stored.settings["seed"] + 1 + done
+        half = random_half(stored.X, seed)
+        with thread_pool() as workers:
+            subjects = Subjects.of(
+                stored.weights, stored.keywords, half.sum(axis=1), times, workers
+            )
         model = fit_grain(
-            stored.X, stored.times, subjects, found.shape[1], stored.settings, random_state=seed
+            half, stored.times, subjects, found.shape[1], stored.settings, random_state=seed
         )
-        others = proportions(model.gamma_[rows])
+        others = model.transform(stored.X, years=stored.times)[rows]
         agreements.append(agreement(found, others, lengths[rows]))
     return list(np.mean(agreements, axis=0).tolist())
 

@@ -15,7 +15,7 @@ from chronotopic.modeling.text.languages import LANGUAGE_NAMES
 # A heading that is the whole title; errata may also name their article after a stop or a colon.
 _HEADING = re.compile(
     r"""\W*(?:the\s|an?\s)?(?:
-        (?:errat(?:a|um)|corrigend(?:a|um))(?:\W*$|\s*[:.–—-]|\s(?:to|for|in)\s)
+        (?:errat(?:a|um)|corrigend(?:a|um))(?:\W*$|\s*[:.–—-]|\s(?:to|for|in)\b)
       | (?:(?:publisher|author)\s)?corrections?\s*(?::|\sto:|\W*$)
       | retraction(?:\snote)?\s*(?::|\W*$)
       | (?:(?:front|back)\s?matter | (?:volume|issue)\sinformation | editorial\sboard | masthead

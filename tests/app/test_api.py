@@ -122,7 +122,7 @@ def test_similar_is_exact_under_any_filter(site):
     ]:
         allowed = [a for a in others if a["year"] in years]
         expected = sorted(2 - 2 * root @ root_proportions(a["dirichlet"]) for a in allowed)
-        found = site.json("/api/documents/1784-1/similar", limit=7, **bounds)
+        found = site.json("/api/documents/1784-1/similar", by="topics", limit=7, **bounds)
         assert found["total"] == len(allowed)
         assert all(a["year"] in years for a in found["items"])
         assert [a["distance"] for a in found["items"]] == pytest.approx(expected[:7], abs=1e-5)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -21,11 +22,11 @@ def folder(tmp_path, monkeypatch):
 def test_a_build_accounts_for_every_record():
     result = run("build", "annals.jsonl", "--topics", 3)
     assert result.status == 0
-    assert "3 topics over 20 words, in slices of 1 year" in result.out
+    assert re.search(r"3 topics and \d+ subtopics over 20 words, in slices of 1 year", result.out)
     assert "193 records: 191 modelled, 1 kept but not modelled, 1 left out." in result.out
     assert "(annals.jsonl row 192)" in result.out
     assert "(annals.jsonl row 193)" in result.out
-    assert result.err.count("Finding neighbours...") == 1
+    assert result.err.count("Linking articles...") == 1
     assert rows("chronotopic.db", "SELECT title, documents FROM archive") == [("Annals", 192)]
     assert "add --replace" in run("build", "annals.jsonl").status
     assert run("build", "annals.jsonl", "--topics", 3, "--replace").status == 0

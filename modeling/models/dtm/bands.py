@@ -20,7 +20,8 @@ from chronotopic.modeling.models.dtm.state import DTMState
 _SAMPLE, _SAMPLE_A_TOPIC = 400, 2  # Documents over which the Fisher information is averaged.
 _VAGUE = 16.0  # The first value's variance here: a word that a topic never uses may be very rare.
 _SHARED_VARIANCE = 3.0  # Among the topics that follow one shared chain.
-_OVERLAP_ERROR = 0.13  # Set on planted topics; `benchmarks.planted` checks it on others.
+_DISCOUNT = 0.75  # For the doubt about proportions and drift. Like the next, it was
+_OVERLAP_ERROR = 0.13  # set on planted topics; `benchmarks.planted` checks it on others.
 
 
 def effective_count(usual: Floats, n: csr_array, documents: Documents) -> Floats:
@@ -59,7 +60,7 @@ def spreads(state: DTMState, usual: Floats, n: csr_array, documents: Documents) 
     by_chain[support.own] = worth[support.words[support.own], support.topics[support.own]]
     lam = state.exposure(state.by_topic[:, 0], documents.workers)
     lam *= state.chains.rate
-    lam *= pad(by_chain)
+    lam *= pad(by_chain * _DISCOUNT)
     np.maximum(lam, 1e-20, out=lam)
     chains, ones = Chains(lam.copy(), np.zeros(lam.shape, np.float32)), np.ones_like(lam[0])
     agreed = Evidence(lam, np.broadcast_to(ones, lam.shape), 0 * ones)

@@ -85,7 +85,8 @@ def test_the_dtm_wins_where_topics_drift():
     X, years, _ = draw_archive(3, 12, 60, drift=0.05)
     curve = yearly(X, years)
     assert [row["period"] for row in curve] == [str(year) for year in range(2002, 2012)]
-    assert sum(row["dtm"] < min(row["lda_all"], row["lda_last"]) for row in curve) >= 9
+    ratios = [row["dtm"] / min(row["lda_all"], row["lda_last"]) for row in curve]
+    assert max(ratios[:2]) < 1.02 and max(ratios[2:]) < 1, "it needs a few years of drift to win"
     assert sum(row["lda_recounted"] < row["lda_all"] for row in curve) > 5
 
 

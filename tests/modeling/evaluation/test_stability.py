@@ -4,7 +4,7 @@ from drifting import draw_archive
 from scipy.sparse import csr_array
 
 from chronotopic.modeling import DTM
-from chronotopic.modeling.evaluation.stability import agreement
+from chronotopic.modeling.evaluation.stability import agreement, random_half
 from chronotopic.modeling.evaluation.verdicts import stability_verdict
 
 RNG = np.random.default_rng(0)
@@ -39,8 +39,8 @@ def test_real_topics_are_stable_and_topics_of_shuffled_words_are_not():
     shuffled = csr_array((np.ones(len(rows)), (rows, words)), X.shape)
 
     def scores(X):
-        fits = (DTM(6, random_state=seed).fit_transform(X, years=years) for seed in (0, 1))
-        return agreement(*fits, X.sum(axis=1))
+        whole, half = (DTM(6, random_state=0).fit(x, years=years) for x in (X, random_half(X, 1)))
+        return agreement(*(fit.transform(X, years=years) for fit in (whole, half)), X.sum(axis=1))
 
     real, chance = scores(X), scores(shuffled)
     assert stability_verdict(real.min()) == "stable"

@@ -151,7 +151,7 @@ def test_a_model_that_is_not_finite_is_never_stored(db, monkeypatch):
     fit = DTM.fit
 
     def overflow(self, *arguments, **options):
-        fit(self, *arguments, **options).components_[-1, 0, 0] = np.nan
+        fit(self, *arguments, **options).curves_.rate[-1, 0] = np.nan
         return self
 
     monkeypatch.setattr(DTM, "fit", overflow)
@@ -191,11 +191,9 @@ def test_a_large_vocabulary_needs_no_word_by_word_matrix(db):
 
 
 def test_a_job_too_large_for_memory_is_refused_before_the_fit(db, monkeypatch):
-    monkeypatch.setattr(memory, "machine_memory", lambda: 1_000_000)
+    monkeypatch.setattr(memory, "machine_memory", lambda: 500_000)
     monkeypatch.delattr(DTM, "fit")
-    with pytest.raises(
-        InputError, match=r"400 topics over 101 slices.*fewer --topics, wider slices"
-    ):
+    with pytest.raises(InputError, match=r"400 topics over 12 words.*fewer --topics"):
         build_records(toy((1880, 1980)), db, topics=400, slice_width=1)
 
 

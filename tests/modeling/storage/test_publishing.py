@@ -114,7 +114,7 @@ def test_readers_see_one_whole_archive_or_the_other(new_db):
         assert list(dict.fromkeys(seen)) == [24, 30, 36]
 
 
-@pytest.mark.parametrize("stage", ["Ranking words", "Publishing"])
+@pytest.mark.parametrize("stage", ["Describing the subtopics", "Publishing"])
 def test_a_killed_build_leaves_the_archive_whole(new_db, articles, tmp_path, stage):
     before = labelled(new_db)
     assert interrupted_build(articles, new_db, stage, kill) == (KILLED, None)
@@ -170,7 +170,7 @@ def test_a_second_build_is_refused_while_the_first_goes_on(new_db, articles):
     refusals = []
 
     def intrude(stage, done, total):
-        if stage == "Writing neighbours":
+        if stage == "Writing links":
             with pytest.raises(InputError, match="Another build is writing") as refusal:
                 build_records(toy(), new_db, replace=True)
             refusals.append(refusal)

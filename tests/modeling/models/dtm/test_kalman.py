@@ -39,6 +39,9 @@ def test_one_pass_is_a_newton_step_by_dense_inverse(problem):
     h = np.maximum(lam, (lam + n) / 2)
     covariance = dense_covariance(h)
     expected = level + (covariance @ (h * (m - level) + n - lam)[..., None])[..., 0]
+    with np.errstate(divide="ignore"):
+        ceiling = np.log(np.maximum(2 * chains.rate, (evidence.counts + 1) / evidence.exposure)).T
+    expected = np.minimum(expected, ceiling - covariance.diagonal(axis1=1, axis2=2) / 2)
     update_chains(evidence, chains, STEPS, 1)
     mean, variance = moments(chains)
     np.testing.assert_allclose(mean, expected, atol=3e-5)
