@@ -12,11 +12,11 @@ from markupsafe import escape
 from chronotopic.app.charts.figure import Figure, Row, linked, text_width
 from chronotopic.app.text import Cell, shortened
 
-_WIDTH = 1000  # Pixels: the narrowest chart, allowing for the generous guess at a text's width.
+_WIDTH = 1070  # Pixels: the narrowest chart, allowing for the generous guess at a text's width.
 _ASPECT = 1.8
 _HEADING, _GUTTER, _PADDING = 20, 8, 4
 _FONT, _HEADING_FONT, _LINE = 11.5, 12.5, 13
-_FEWEST = 5  # Letters of a cut word; fewer would tell nothing.
+_FEWEST = 8  # Letters of a cut word. Fewer tell little, and clutter the small tiles.
 
 
 class Box(NamedTuple):

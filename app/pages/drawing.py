@@ -274,7 +274,8 @@ class Drawing:
         return marked(figure, self._axis, (period.start + period.end) / 2, period.label)
 
     def trends(self, found: Trends, alive: Sequence[bool]) -> Figure:
-        """`alive` says in which slices the topic has articles to open."""
+        """`alive` says in which slices the topic has articles. Curves end where those do."""
+        life = np.flatnonzero(alive) if any(alive) else [0, len(alive)]
         opens = [self._ranked(found.topic, trend.word) for trend in found.items]
         lines = [
             Series(
@@ -285,7 +286,7 @@ class Drawing:
                         p.label,
                         p.start,
                         p.end,
-                        at.probability,
+                        at.probability if life[0] <= p.slices[0] <= life[-1] else None,
                         at.low,
                         at.high,
                         opens[n](p) if at.count and alive[p.slices[0]] else None,

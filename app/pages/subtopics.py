@@ -33,7 +33,7 @@ class Zoom(Schema):
 
 
 def _layout(context: Context, families: Sequence[Family]) -> Figure:
-    """Within a topic, a later subtopic has a deeper shade."""
+    """Within a topic, a later subtopic has a stronger shade."""
 
     def group(topic: TopicSummary, own: list[TopicSummary]) -> Group:
         ranks = np.argsort(np.argsort([one.centre or 0 for one in own])).tolist()

@@ -97,7 +97,7 @@ def successions(s: Snapshot, topic: int) -> list[Succession]:
                 Succession(
                     earlier=own[a],
                     later=own[b],
-                    periods=[span_label(bins[side]) for side in sides],
+                    periods=(span_label(bins[sides[0]]), span_label(bins[sides[1]])),
                     year=bins[sides[1].start].start,
                     earlier_shares=shares[a].tolist(),
                     later_shares=shares[b].tolist(),

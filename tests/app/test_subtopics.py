@@ -92,6 +92,8 @@ def test_a_subtopic_has_its_own_people_and_only_the_periods_of_its_life(subjects
     text = words_of(subjects.page(f"/subtopics/{k}", year=1829))
     assert f"Words of {found['words_period']['label']}" in text
     assert "It has none from 1829" in text
+    drawn = csv.DictReader(subjects.ok(f"/subtopics/{k}?download=trends.csv").text.splitlines())
+    assert max(row["period"] for row in drawn if row["probability"]) == "1814"
     [own, foreign] = subjects.json(f"/api/subtopics/{k}/trends", words="umbra,hive")["items"]
     assert own["points"][5]["probability"] > 10 * foreign["points"][5]["probability"]
 
@@ -122,6 +124,18 @@ def test_front_matter_comes_last_and_says_why_it_has_no_topics(subjects):
     assert subjects.json("/api/years/1800")["articles"]["items"][-1]["id"] == "index"
     assert subjects.json("/api/documents", q="hive", limit=200)["items"][-1]["id"] == "index"
     assert "because it is front matter" in words_of(subjects.page("/documents/index"))
+
+
+def test_an_article_in_a_rare_language_names_it(site_of):
+    english = [
+        {**r, "text": f"It is one of those that we have seen, and {r['text']}"}
+        for r in toy(count=60)
+    ]
+    text = (
+        "Nous avons vu que les étoiles ne sont pas dans le ciel, mais elles sont avec la star. " * 3
+    )
+    with site_of([*english, {"id": "fr", "title": "Lettre", "year": 1880, "text": text}]) as site:
+        assert "because it is in French, a language" in words_of(site.page("/documents/fr"))
 
 
 def test_a_hidden_subtopic_or_one_of_a_hidden_topic_shows_nowhere(subjects, db, tmp_path):
