@@ -33,7 +33,7 @@ _SIGNATURE = b"Written by chronotopic export --site.\n"
 _MANIFEST = ".chronotopic-files"  # The names of the files that are ours to replace.
 # How to know the files of the first release, which kept no manifest: their names, pages and links.
 _FIRST_RELEASE = re.compile(
-    r"(?:api|authors|documents|fit|index|map|response|static|topics|trends|words|years)[./]"
+    r"(?:api|authors|documents|fit|index|map|response|static|subtopics|topics|trends|words|years)[./]"
 )
 _GENERATED = re.compile(r'href="(?:\.\./)*topics\.css".*href="(?:\.\./)*fit\.html"', re.DOTALL)
 _OWN_LINK = re.compile(r'(?:href|src)="([\w.~-][\w.~/-]*\.(?:json|csv|svg|bib|ris|md|tex|css|js))"')
