@@ -58,7 +58,7 @@ def strips(title: str, axis: Axis, rows: Sequence[Series], columns: Sequence[str
             f'<g class="{row.ink}"><line class="grid" x2="100%" y1="{floor}" y2="{floor}"/>'
             f"{linked(name + shapes, row.name, row.href)}</g>"
         )
-    return Figure(title, "plain", frame.height, "".join(marks), columns, table_rows(rows, False))
+    return Figure(title, "strips", frame.height, "".join(marks), columns, table_rows(rows, False))
 
 
 def ridges(title: str, axis: Axis, rows: Sequence[Series], columns: Sequence[str]) -> Figure:
