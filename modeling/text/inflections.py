@@ -57,7 +57,7 @@ class Inflections:
         """For two members of one family: the pairs of their tokens in a text, over its length."""
         size = len(self._members)
         related = counts[:, self._members].tocsc().tocsr()  # The quickest way to sort each row.
-        texts, members, uses = *related.tocoo().coords, related.data
+        (texts, members), uses = related.tocoo().coords, related.data
         # With a row for each family in each text, the product pairs no forms of different families.
         keys = texts * np.int64(size) + self._group.take(members)
         starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-2))
