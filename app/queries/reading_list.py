@@ -39,10 +39,10 @@ def _extras(s: Snapshot, batch: Numbers) -> list[dict[str, Any]]:
 
 def references(s: Snapshot, batch: Numbers) -> list[Reference]:
     subtopics = shown_topics(s, SUBTOPICS)
-    return [
-        Reference(**row | {"subtopic": subtopics.get(row["subtopic"])}, extra=extra)
-        for row, extra in zip(fetch(s, batch), _extras(s, batch), strict=True)
-    ]
+    rows = fetch(s, batch)
+    for row, extra in zip(rows, _extras(s, batch), strict=True):
+        row.update(subtopic=subtopics.get(row["subtopic"]), extra=extra)
+    return [Reference(**row) for row in rows]
 
 
 def article_table(s: Snapshot, numbers: Numbers) -> tuple[list[str], Iterator[list[Any]]]:
