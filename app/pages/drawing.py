@@ -341,7 +341,7 @@ class Drawing:
         )
 
     def histogram(
-        self, title: str, counts: Sequence[int], ink: str = "s7", height: int = 130, **filters: Any
+        self, title: str, counts: Sequence[int], ink: str = "s7", height: int = 150, **filters: Any
     ) -> Figure:
         opens = self._opener(**filters)
         points = [

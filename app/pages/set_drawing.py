@@ -53,7 +53,7 @@ class SetDrawing(Drawing):
         pairs = [(sum(counts[slice(*p.slices)]), p.documents) for p in self._bins]
         line = Series(found.name, "s0", self._fractions(self._bins, pairs, self._opener()))
         columns = ["set", "period", "share", "articles", "out_of"]
-        return series.curves("Its share of the archive", self._axis, [line], columns, height=130)
+        return series.curves("Its share of the archive", self._axis, [line], columns, height=150)
 
     def changes(self, found: Profile) -> Figure:
         """For a drawing whose bins are some of the profile's eras."""
