@@ -23,6 +23,8 @@ _LEAST_PART = 0.15  # Of the likeness, for a topic or a word after the first.
 # The least products of two roots. Below the first, one text has only the trace of a topic that the
 # prior gives to all; the second is of two texts that are each a fifth about a subtopic.
 _LEAST_TOPIC, _LEAST_SUBTOPIC = 0.05, 0.2
+_LEAST_RENAMING = 0.4  # Most weaker ones are only related terms.
+_SUBJECT_WORDS = 30  # Further down, a subtopic's signature has names and general words.
 _MAIN_TOPICS = select(tables.words.c.topic).order_by(tables.words.c.id)
 
 
@@ -90,13 +92,20 @@ def reasons(s: Snapshot, a: "Profile", b: "Profile") -> list[Reason]:
     ]
 
 
-def _renamings(s: Snapshot, ours: Iterable[int], theirs: Iterable[int]) -> list[Renaming]:
-    words = analyzer(s).words
+def _renamings(
+    s: Snapshot, ours: Iterable[int], theirs: Iterable[int], times: tuple[float, float]
+) -> list[Renaming]:
+    """Those that the build is fairly sure of, and that took place between the two texts."""
+    words, reach = analyzer(s).words, (s.archive.era_years or 0) / 2
+    if not reach or abs(times[0] - times[1]) < reach:
+        return []
     others = {words[word] for word in theirs}
+    then, now = ((int(time - reach), int(time + reach)) for time in times)
     return [
         Renaming(word=word, other_word=partner.word)
-        for word, partners in equivalents(s, (words[w] for w in ours), None, None).items()
-        for partner in islice((p for p in partners if p.word in others), 1)
+        for word, partners in equivalents(s, (words[w] for w in ours), then, now).items()
+        for partner in partners[:1]
+        if partner.word in others and partner.strength >= _LEAST_RENAMING
     ]
 
 
@@ -106,6 +115,7 @@ def connection(s: Snapshot, a: "Profile", b: "Profile") -> Connection:
     both = _common(_entries(a.subtopics), _entries(b.subtopics))
     subject = next((shown[k] for k, term in both if k in shown and term >= _LEAST_SUBTOPIC), None)
     signature = _entries(read_matrix(s, "subtopic_signatures"), subject.id) if subject else {}
+    signature = dict(islice(signature.items(), _SUBJECT_WORDS))
     only_first = {word: weight for word, weight in first.items() if word not in second}
     only_second = {word: weight for word, weight in second.items() if word not in first}
     words, other_words = (
@@ -116,7 +126,7 @@ def connection(s: Snapshot, a: "Profile", b: "Profile") -> Connection:
     return Connection(
         subtopic=subject,
         shared_words=_spelled(s, telling, _WORDS),
-        renamings=_renamings(s, only_first, only_second)[:_REASONS],
+        renamings=_renamings(s, only_first, only_second, (a.time, b.time))[:_REASONS],
         words=words,
         other_words=other_words,
     )

@@ -43,7 +43,7 @@ class Neighbour(Article):
     distance: float
     """The expected Hellinger distance: 0 for the same certain mix, 2 for no topic in common."""
     strength: float
-    """The chance that the two are on one subject. Below 0.25 they count as unrelated."""
+    """The chance that the two are on one subject. Below a third they count as unrelated."""
 
 
 class Counterpart(Neighbour):

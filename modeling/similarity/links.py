@@ -33,8 +33,8 @@ _MOST_CORRECTION = 0.25  # Across the whole archive.
 _SLIGHT = 0.2  # A departure from the average that is smaller than this has no sure direction.
 _PROBES = 200  # Articles on which the slope is measured.
 _EVEN_SCORE, _STEEPNESS = 0.52, 5.0
-RELATED = _EVEN_SCORE / 3 ** (1 / _STEEPNESS)
-"""The score whose strength is a quarter."""
+RELATED = _EVEN_SCORE / 2 ** (1 / _STEEPNESS)
+"""The score whose strength is a third."""
 
 
 def link_score(words: Any, subtopics: Any, field: Any, correction: Any) -> Any:

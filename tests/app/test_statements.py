@@ -60,7 +60,7 @@ def test_related_topics_are_the_maps_neighbours(sqlite_site):
         ("/documents?q=star&year_from=x", "“year from” should be a whole number.", "star"),
         (
             "/topics/0?year=1785&words=a,b,c,d,e,f,g,h,i",
-            "Plot at most 8 words at a time.",
+            "Plot at most 8 words, or lines of words, at a time.",
             "1785.0",
         ),
         ("/authors?q=Ann&limit=0", "“limit” should be greater than or equal to 1.", "Ann"),
