@@ -1,12 +1,10 @@
 """Topic proportions from Dirichlet parameters. The site imports this, so it needs only NumPy."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from scipy.sparse import csr_array
 
 
 def proportions(gamma: NDArray[Any]) -> NDArray[Any]:
@@ -14,7 +12,7 @@ def proportions(gamma: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(gamma / np.maximum(gamma.sum(axis=-1, keepdims=True), 1e-30))
 
 
-def sparse_proportions(gamma: "csr_array") -> "csr_array":
+def sparse_proportions(gamma: csr_array) -> csr_array:
     """The same over the topics that each article considered."""
     theta = gamma.copy()
     theta.data /= np.repeat(gamma.sum(axis=1), np.diff(gamma.indptr))

@@ -1,10 +1,11 @@
 """Articles as they appear in lists."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from sqlalchemy import Row, bindparam, select
 
 from chronotopic.app.queries.schemas import NotFoundError, Schema
@@ -16,9 +17,6 @@ from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.privacy import public_title
 from chronotopic.modeling.storage.vectors import dirichlet_matrix
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 Numbers = NDArray[np.intp]
 
@@ -80,14 +78,14 @@ def proportions(s: Snapshot) -> Floats:
     return s.cached("proportions", compute)
 
 
-def proportion_matrix(s: Snapshot, grain: Grain) -> "csr_array":
+def proportion_matrix(s: Snapshot, grain: Grain) -> csr_array:
     """The same for either grain, as a sparse matrix. An article has at most eight subtopics."""
     return s.cached(
         ("proportions", grain.name), lambda: sparse_proportions(dirichlet_matrix(s, grain))
     )
 
 
-def proportion_columns(s: Snapshot, grain: Grain) -> "csr_array":
+def proportion_columns(s: Snapshot, grain: Grain) -> csr_array:
     """Its transpose, (topics, articles)."""
     return s.cached(("columns", grain.name), lambda: proportion_matrix(s, grain).T.tocsr())
 

@@ -5,20 +5,18 @@ Those are imported on first use, so that the site starts without numba.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from chronotopic.app.queries.topics import Floats, topic_count
 from chronotopic.modeling.similarity import root_proportions
+from chronotopic.modeling.similarity.links import Profile, sparse_roots
 from chronotopic.modeling.storage.curves import read_curves
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.vectors import read_matrix
 from chronotopic.modeling.text.lead import LEAD_TERMS, lead_weights
-
-if TYPE_CHECKING:
-    from chronotopic.modeling.similarity.links import Profile
 
 LEAST_SUBTOPIC = 0.1
 """A smaller part of a text is seldom more than a few words that it shares with the subtopic."""
@@ -35,8 +33,6 @@ class Bag:
     """A text's distinct words, the commonest first, with their counts and its keywords."""
 
     def __init__(self, s: Snapshot, terms: Sequence[int]) -> None:
-        from scipy.sparse import csr_array
-
         from chronotopic.modeling.models.core.keywords import WordWeights, keyword_vectors
 
         counted = Counter(terms).most_common()
@@ -64,11 +60,7 @@ class Bag:
         gamma = infer_shortlisted(curves, self.counts, self.keywords, by_word)
         return np.where(gamma > 0, gamma, s.array("alpha")) if grain is TOPICS else gamma
 
-    def profile(self, topics: Floats, subtopics: Floats, time: float) -> "Profile":
+    def profile(self, topics: Floats, subtopics: Floats, time: float) -> Profile:
         """From its Dirichlet parameters in both grains."""
-        from scipy.sparse import csr_array
-
-        from chronotopic.modeling.similarity.links import Profile, sparse_roots
-
         finer = sparse_roots(csr_array(subtopics[None].astype(np.float32)))
         return Profile(self.keywords, finer, root_proportions(topics), time)

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import select
 
 from chronotopic.app.queries.schemas import Schema
 from chronotopic.app.queries.topics import Topic, shown_topics
 from chronotopic.app.queries.vocabulary import analyzer
+from chronotopic.modeling.similarity.links import Profile
 from chronotopic.modeling.storage import tables
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.equivalents import equivalents
 from chronotopic.modeling.storage.grains import SUBTOPICS
 from chronotopic.modeling.storage.vectors import read_matrix
-
-if TYPE_CHECKING:
-    from chronotopic.modeling.similarity.links import Profile
 
 _REASONS, _WORDS, _OWN_WORDS = 3, 6, 4
 _LEAST_PART = 0.15  # Of the likeness, for a topic or a word after the first.
@@ -70,13 +68,13 @@ def _spelled(s: Snapshot, words: Iterable[int], count: int) -> list[str]:
     return [analyzer(s).words[word] for word in islice(words, count)]
 
 
-def reasons(s: Snapshot, a: "Profile", b: "Profile") -> list[Reason]:
+def reasons(s: Snapshot, a: Profile, b: Profile) -> list[Reason]:
     """Likeness in topics is a sum with one term for each; these are its largest terms."""
     terms, shown = (a.topics * b.topics).tolist(), shown_topics(s)
     least = max(min(_LEAST_PART * sum(terms), max(terms)), _LEAST_TOPIC)
     main = s.cached("main topics", lambda: list(s.connection.scalars(_MAIN_TOPICS)))
 
-    def own(text: "Profile", topic: int) -> list[str]:
+    def own(text: Profile, topic: int) -> list[str]:
         return _spelled(s, (w for w in _entries(text.keywords) if main[w] == topic), _WORDS)
 
     return [
@@ -109,7 +107,7 @@ def _renamings(
     ]
 
 
-def connection(s: Snapshot, a: "Profile", b: "Profile") -> Connection:
+def connection(s: Snapshot, a: Profile, b: Profile) -> Connection:
     first, second, shown = _entries(a.keywords), _entries(b.keywords), shown_topics(s, SUBTOPICS)
     shared = _common(first, second)
     both = _common(_entries(a.subtopics), _entries(b.subtopics))

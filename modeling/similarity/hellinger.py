@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import poch
 
 Floats = NDArray[np.float32]
 
 
 def root_proportions(gamma: ArrayLike) -> Floats:
     """r_k = Γ(g_k + ½) Γ(g_0) / (Γ(g_k) Γ(g_0 + ½)) for each Dirichlet(g); 0 for a row of zeros."""
-    from scipy.special import poch  # A third of a second, which the site's start can do without.
-
     g = np.asarray(gamma, np.float64)
     total = g.sum(axis=-1, keepdims=True)
     return np.asarray(poch(g, 0.5) / poch(np.where(total > 0, total, 1), 0.5), np.float32)

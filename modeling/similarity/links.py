@@ -11,20 +11,16 @@
 The last factor makes up for the words that time alone changes.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from chronotopic.modeling.similarity.hellinger import Floats, root_proportions
 from chronotopic.modeling.similarity.stems import by_stem
-
-if TYPE_CHECKING:  # The site's first page does without SciPy.
-    from scipy.sparse import csr_array
 
 # These were chosen on the subjects of `benchmarks/subjects.json`, and on the venues' fields.
 SUBTOPIC_WEIGHT, FIELD_WEIGHT = np.float32(0.1), np.float32(0.3)
@@ -92,9 +88,7 @@ def sparse_roots(dirichlet: csr_array) -> csr_array:
     roots = root_proportions(
         np.column_stack([dirichlet.data, np.maximum(totals - dirichlet.data, 0)])
     )
-    return type(dirichlet)(
-        (roots[:, 0].copy(), dirichlet.indices, dirichlet.indptr), dirichlet.shape
-    )
+    return csr_array((roots[:, 0].copy(), dirichlet.indices, dirichlet.indptr), dirichlet.shape)
 
 
 def _products(row: csr_array, postings: csr_array) -> Floats:

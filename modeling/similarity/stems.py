@@ -6,22 +6,17 @@ first letters, which serves any language that inflects at the end.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from scipy.sparse import csr_array
 
 _LETTERS = 6  # Links find a subject a little less often at five or seven.
 _LARGEST_FAMILY = 12  # A beginning that more words share, such as "hydro", is no stem.
 _LEAST_WEIGHT = 0.06  # Lighter stems decide few links, and are most of the work.
 
 
-def stem_weights(words: Sequence[str], keywords: "csr_array") -> "csr_array":
+def stem_weights(words: Sequence[str], keywords: csr_array) -> csr_array:
     """(words, stems). A stem weighs by the root of its inverse frequency among the keywords."""
-    from scipy.sparse import csr_array
-
     parts = [
         (row, part, word.count(" ") + 1) for row, word in enumerate(words) for part in word.split()
     ]
@@ -38,7 +33,7 @@ def stem_weights(words: Sequence[str], keywords: "csr_array") -> "csr_array":
     return weights
 
 
-def by_stem(keywords: "csr_array", weights: "csr_array") -> "csr_array":
+def by_stem(keywords: csr_array, weights: csr_array) -> csr_array:
     """Rows of length one, or a little less."""
     vectors = keywords @ weights
     lengths = np.sqrt(vectors.power(2).sum(axis=1))

@@ -1,20 +1,18 @@
 """Sparse matrices among the arrays, and the articles' posteriors in either grain."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
 
 from chronotopic.modeling.storage.database import Snapshot
 from chronotopic.modeling.storage.grains import TOPICS, Grain
 from chronotopic.modeling.storage.packing import unpack_entries
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
-
-def matrix_arrays(name: str, matrix: "csr_array", kind: str = "<f4") -> dict[str, NDArray[Any]]:
+def matrix_arrays(name: str, matrix: csr_array, kind: str = "<f4") -> dict[str, NDArray[Any]]:
     """The three arrays of a CSR matrix. `starts` ends with the number of columns."""
     return {
         f"{name}.starts": np.append(matrix.indptr, matrix.shape[1]).astype("<i8"),
@@ -23,16 +21,14 @@ def matrix_arrays(name: str, matrix: "csr_array", kind: str = "<f4") -> dict[str
     }
 
 
-def read_matrix(snapshot: Snapshot, name: str, *, sort: bool = False) -> "csr_array":
+def read_matrix(snapshot: Snapshot, name: str, *, sort: bool = False) -> csr_array:
     """Read once, and not to be changed.
 
     Rows keep their stored order unless `sort` is set. SciPy's arithmetic sorts an unsorted matrix
     in place, which corrupts it for any other thread, so sort one that will be computed with.
     """
 
-    def read() -> "csr_array":
-        from scipy.sparse import csr_array  # The site's first page can do without SciPy.
-
+    def read() -> csr_array:
         parts = (f"{name}.{part}" for part in ("starts", "columns", "values"))
         starts, columns, values = map(snapshot.read_array, parts)
         arrays = values.astype(np.float32), columns.astype(np.int32), starts[:-1].astype(np.int32)
@@ -44,10 +40,8 @@ def read_matrix(snapshot: Snapshot, name: str, *, sort: bool = False) -> "csr_ar
     return snapshot.cached(("matrix", name, sort), read)
 
 
-def count_matrix(postings: Iterable[bytes], documents: int) -> "csr_array":
+def count_matrix(postings: Iterable[bytes], documents: int) -> csr_array:
     """The counts that the model was fitted to, from every word's postings in order."""
-    from scipy.sparse import csc_array
-
     counts, numbers, starts = unpack_entries(postings)
     columns = counts.astype(np.float32), numbers, starts
     return csc_array(columns, (documents, len(starts) - 1)).tocsr()
@@ -59,10 +53,8 @@ def topic_count(snapshot: Snapshot, grain: Grain = TOPICS) -> int:
     return len(snapshot.array(name)) if snapshot.has_array(name) else 0
 
 
-def dirichlet_matrix(snapshot: Snapshot, grain: Grain) -> "csr_array":
+def dirichlet_matrix(snapshot: Snapshot, grain: Grain) -> csr_array:
     """(articles, topics) posterior parameters. An article has only the subtopics it considered."""
-    from scipy.sparse import csr_array
-
     if grain is TOPICS:
         return csr_array(snapshot.array("dirichlet"))
     if not topic_count(snapshot, grain):

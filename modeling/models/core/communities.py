@@ -26,6 +26,7 @@ _ERAS = 32  # For what is usual between two dates; fine enough to follow the qui
 _PRIOR = 1.0  # Added to both sums of cosines, so that little evidence means no more than usual.
 _RESOLUTION = 18.0  # Of modularity. Communities are then the size of a subject, such as comets.
 _LEAST_MEMBERS = 5, 10  # In a small archive and a large one. Fewer are one author's series.
+_LEAST_PLACED = 0.8  # The share of documents that must be in communities of that size.
 _SUBJECTS_A_ROOT = 3  # At most this many subjects for the root of the number of documents.
 _ONE_SUBJECT = 0.7  # Halves of a planted subject are more alike than this, and real subjects less.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -144,7 +145,11 @@ def find_communities(
     """`count` communities, if there are documents enough; with None, as many as they support."""
     size = len(times)
     if count is None:
-        labels = leiden(graph, _RESOLUTION, seed, int(np.clip(size // 800, *_LEAST_MEMBERS)))
+        least = int(np.clip(size // 800, *_LEAST_MEMBERS))
+        for halvings in range(5):  # A small archive falls into crumbs at the usual resolution.
+            labels = leiden(graph, _RESOLUTION / 2**halvings, seed, least)
+            if np.mean(labels >= 0) >= _LEAST_PLACED:
+                break
         most, alike = min(MAX_TOPICS, round(_SUBJECTS_A_ROOT * size**0.5)), _ONE_SUBJECT
     else:
         least, most, alike = int(np.clip(size // (6 * count), 1, _LEAST_MEMBERS[0])), count, np.inf

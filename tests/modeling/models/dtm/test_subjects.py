@@ -8,7 +8,7 @@ from chronotopic.modeling.models.core.keywords import WordWeights, keyword_vecto
 from chronotopic.modeling.models.dtm.subjects import Subjects
 
 
-@pytest.mark.parametrize(("subjects", "each"), [(6, 200), (60, 25)])
+@pytest.mark.parametrize(("subjects", "each"), [(3, 30), (6, 200), (60, 25)])
 def test_an_archive_supports_as_many_subjects_as_were_planted(subjects, each):
     X, years, labels = draw_subjects(subjects, each)
     found = Subjects.find(X, years).communities(None, seed=0)
