@@ -33,10 +33,10 @@ from chronotopic.modeling.progress import Progress, silent
 Array = NDArray[Any]
 
 _MAJOR = 0.1  # The least share of a topic in an article, and in one of the article's words.
-_PRIOR_TOKENS = 200
-_PENALTY = 1.0
+_PRIOR_TOKENS = 200  # Added to an article's length, so that a short one cannot push far.
+_PENALTY = 1.0  # Pushes have length one, so this halves the score of a lone article.
 _HORIZON = 1 / 16  # Of the archive's span.
-_LEAST_SCORE = 1.0
+_LEAST_SCORE = 1.0  # In standard deviations. Lower scores are not worth storing.
 _LEAST_RISE = 0.1  # In the log probability of a word that an article is said to have brought in.
 _WORDS = 8
 

@@ -26,7 +26,7 @@ from chronotopic.modeling.models.dtm.estimator import DTM
 from chronotopic.modeling.progress import Progress, follow
 
 _STANDARD_ERRORS = 3.0  # A penalty below so many standard errors of a correlation admits chance.
-_EDGES_A_TOPIC = 4
+_EDGES_A_TOPIC = 4  # A denser map cannot be read.
 
 
 class Edge(NamedTuple):

@@ -21,14 +21,14 @@ from chronotopic.modeling.models.core.base import MAX_TOPICS
 Labels = NDArray[np.intp]
 
 _NEIGHBOURS, _DISTANT_NEIGHBOURS = 10, 6  # Without the distant ones, subjects split by era.
-_DISTANT = 1 / 6  # Of the archive's span.
+_DISTANT = 1 / 6  # Of the archive's span: about a generation in two centuries.
 _ERAS = 32  # For what is usual between two dates; fine enough to follow the quickest change.
 _PRIOR = 1.0  # Added to both sums of cosines, so that little evidence means no more than usual.
 _RESOLUTION = 18.0  # Of modularity. Communities are then the size of a subject, such as comets.
 _LEAST_MEMBERS = 5, 10  # In a small archive and a large one. Fewer are one author's series.
 _LEAST_PLACED = 0.8  # The share of documents that must be in communities of that size.
 _SUBJECTS_A_ROOT = 3  # At most this many subjects for the root of the number of documents.
-_ONE_SUBJECT = 0.7  # Halves of a planted subject are more alike than this, and real subjects less.
+_ONE_SUBJECT = 0.7  # The likeness above which two communities are chance halves of one.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 

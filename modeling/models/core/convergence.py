@@ -2,7 +2,7 @@
 
 import math
 
-_WINDOW = 4  # Steps over which the gain is averaged.
+_WINDOW = 4  # Steps over which the gain is averaged, since momentum makes it uneven.
 
 
 def settled(history: list[float], tolerance: float) -> bool:

@@ -13,8 +13,8 @@ from chronotopic.modeling.compute.simd import Floats
 from chronotopic.modeling.compute.threads import Workers
 from chronotopic.modeling.models.core.e_step import Assignment, Shard, Topics, assign
 
-_SHARD_ENTRIES = 2_000_000
-_HELD_OUT = 8  # One document in this many.
+_SHARD_ENTRIES = 2_000_000  # Counts in one job: 16 MB to send, and a few hundredths of a second.
+_HELD_OUT = 8  # One document in this many: enough to score, and little for the fit to miss.
 
 
 def prior_rows(prior: NDArray[Any], part: slice | NDArray[np.intp]) -> NDArray[Any]:

@@ -34,7 +34,7 @@ from chronotopic.modeling.compute.threads import SERIAL, Workers
 KEYWORDS = 60
 """For each document. A hundred find a subject no better, and forty find it a little worse."""
 
-_LEAD_WEIGHT = 0.7
+_LEAD_WEIGHT = 0.7  # At 0.5 or 1, links find a subject a little less often.
 _LEAST_RESIDUAL = 0.1  # Lets a word that is never repeated count for something.
 _LEAST_ADAPTATION = 0.1  # Likewise a word to which no text returns.
 _LENGTHS = 32  # Quantiles of the documents' lengths, which stand for all of them.

@@ -21,8 +21,8 @@ from scipy.sparse import csr_array
 
 from chronotopic.modeling.compute.simd import Floats
 
-_CONCENTRATION = 45.0  # s
-_MIXES_A_TOPIC = 6
+_CONCENTRATION = 45.0  # s: the prior weighs as much as a short abstract's words.
+_MIXES_A_TOPIC = 6  # Room for a topic alone, and with each of its usual partners.
 _BATCH = 2_000
 
 

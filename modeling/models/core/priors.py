@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma
 
-_SAMPLE_CELLS = 20_000
+_SAMPLE_CELLS = 20_000  # Enough counts to fix a few numbers to about one percent.
 _STRIDE = 1.8  # The counts follow the prior slowly, so each step goes further.
-_LIMITS = 1e-3, 50.0
+_LIMITS = 1e-3, 50.0  # Beyond these, single precision fails or the prior swamps a text.
 
 
 def _gain(counts: NDArray[Any], prior: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-_DOCUMENTS, _ENTRIES = 20_000, 4_000_000
+_DOCUMENTS, _ENTRIES = 20_000, 4_000_000  # Correlations are then good to about 0.01.
 
 
 def sample_rows(X: csr_array, eligible: NDArray[np.bool_], seed: int) -> NDArray[np.intp]:

@@ -25,7 +25,7 @@ from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.e_step import Assignment, Shard, Topics, assign
 
 Doubles = NDArray[np.float64]
-_FEWEST_STEPS, _MAX_STEPS = 15, 200
+_FEWEST_STEPS, _MAX_STEPS = 15, 200  # The covariance forms slowly at first; the cap is a guard.
 _TOLERANCE = 2e-4  # Gain in a token's log probability, in a step.
 _ROUNDS = 60  # Updates of a new document.
 _PRIOR_DOCUMENTS = 5  # Imagined, with independent topics. They keep the covariance definite.

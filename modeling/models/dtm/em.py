@@ -30,9 +30,9 @@ from chronotopic.modeling.models.lda.collapsed import predictive
 
 _CHOOSING = 0, 2  # The steps that choose the drift: at once, and again when the topics have moved.
 _FEWEST_STEPS = 3  # So that the second choice is made.
-_FINAL_STEPS = 4  # With all documents. More gain under 0.1% in perplexity.
-_MOMENTUM = 0.8  # Halves the steps needed; at 0.9 the counts overshoot.
-_PASSES = 2  # Newton steps in an M-step. The counts move on before a third would pay.
+_FINAL_STEPS = 4  # With all documents. Twice as many gain 0.1% in perplexity.
+_MOMENTUM = 0.8  # Saves about two steps in eleven, and predicts slightly better.
+_PASSES = 2  # Newton steps in an M-step. A third gains nothing.
 _SHARED_LEVEL = 2.0  # One prior deviation lower: a shared chain is for topics that avoid the word.
 _WEIGHT_PRIOR = 10.0  # Tokens that hold a topic's weight near 1 where it follows few shared chains.
 

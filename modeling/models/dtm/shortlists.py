@@ -23,7 +23,7 @@ LEAST_PRIOR = 1e-3
 """What every topic has of every document's prior."""
 
 _SIGNATURE_WORDS = 200  # The rest weigh next to nothing.
-_SHARPNESS = 3.0  # The power of the cosine; at 1 the prior blurs neighbouring subjects.
+_SHARPNESS = 3.0  # The power of the cosine: a topic half as near has an eighth of the prior.
 _PRIOR_TOKENS, _PRIOR_A_TOKEN = 5.0, 0.5  # Its weight; 0 or 2 a token finds subjects less well.
 
 

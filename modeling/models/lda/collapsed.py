@@ -23,15 +23,15 @@ from chronotopic.modeling.models.core.extrapolation import extrapolate
 from chronotopic.modeling.models.core.priors import refit_alpha, refit_eta
 from chronotopic.modeling.models.lda.split_merge import propose, splits
 
-_FIRST_ALPHA, _FIRST_ETA = 0.1, 0.3
+_FIRST_ALPHA, _FIRST_ETA = 0.1, 0.3  # Smooth enough for random topics to move; both are refitted.
 _TOLERANCE = 2e-4  # Gain in log probability, for a token in a sweep.
-_NEGLIGIBLE = 3.0  # The same, for all the tokens of a small collection.
-_MAX_SWEEPS = 300
+_NEGLIGIBLE = 3.0  # In log probability, over all the tokens of a small collection.
+_MAX_SWEEPS = 300  # A guard: real text settles in about a hundred.
 _WORTH_A_MOVE = 10 * _TOLERANCE  # More than the further sweeps alone would gain.
-_REFIT = 5  # Sweeps between updates of the priors,
-_FORMING = 15  # which wait this long for random topics to mean something.
-_SHARPER = 0.1
-_RANDOM_START_FRACTION = 5 / 8  # The part of the topics that start at random.
+_REFIT = 5  # Sweeps between updates of the priors, which change slowly.
+_FORMING = 15  # Sweeps before the first such update, so that random topics can form.
+_SHARPER = 0.1  # The factor on alpha in the last sweeps; it gains about 0.4% in perplexity.
+_RANDOM_START_FRACTION = 5 / 8  # Of the topics; splitting makes the rest, and more coherent ones.
 
 
 @dataclass

@@ -12,7 +12,7 @@ from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.lda import collapsed, meanfield
 from chronotopic.modeling.progress import Progress, follow
 
-_SLACK = 0.25  # Of the tolerance: here the topics are the result, and no mere start.
+_SLACK = 0.25  # The factor on the tolerance: a result needs more care than a warm start.
 
 
 class LDA(TopicModel):

@@ -25,7 +25,7 @@ from chronotopic.modeling.models.core.documents import Documents
 from chronotopic.modeling.models.core.e_step import Topics
 
 Doubles = NDArray[np.float64]
-_MAX_STEPS = 500
+_MAX_STEPS = 500  # A guard; this method converges more slowly than the collapsed one.
 _TOLERANCE = 1e-4  # Gain in the bound, for a token in a step.
 _ROUNDS = 4  # Updates of each document in a step.
 _SMALLEST = 0.03  # Below this, exp(digamma(prior)) is lost in single precision.
@@ -86,7 +86,7 @@ def evidence_lower_bound(documents: Documents, fit: MeanField) -> float:
     return words - _divergence(fit.gamma, fit.alpha) - _divergence(fit.lam, fit.eta)
 
 
-def _climb(prior: Any, size: float, mean_log: Any) -> Any:
+def _minka_update(prior: Any, size: float, mean_log: Any) -> Any:
     """Minka's step, digamma(prior) = digamma(its sum) + E[log x], which never lowers the bound."""
     target = digamma(size) + mean_log
     for _ in range(8):
@@ -102,7 +102,9 @@ def steps(fit: MeanField, documents: Documents) -> Iterator[int]:
             by_document, by_topic, _ = _assign(documents, fit.gamma, topics, turn == _ROUNDS)
             fit.gamma = fit.alpha + by_document
         fit.lam = fit.eta + by_topic
-        fit.alpha = _climb(fit.alpha, fit.alpha.sum(), expected_log(fit.gamma).mean(axis=0))
-        fit.eta = float(_climb(fit.eta, fit.eta * fit.lam.shape[1], expected_log(fit.lam).mean()))
+        fit.alpha = _minka_update(fit.alpha, fit.alpha.sum(), expected_log(fit.gamma).mean(axis=0))
+        fit.eta = float(
+            _minka_update(fit.eta, fit.eta * fit.lam.shape[1], expected_log(fit.lam).mean())
+        )
         fit.history.append(evidence_lower_bound(documents, fit))
         yield left - 1

@@ -14,7 +14,7 @@ from scipy.special import expit
 from chronotopic.modeling.compute.simd import Floats
 from chronotopic.modeling.models.core.documents import Documents
 
-_SAMPLE_CELLS = 2_000_000
+_SAMPLE_CELLS = 2_000_000  # Counts times topics, which bounds a proposal's time and memory.
 _ROUNDS = 12  # Of the power method.
 _DAMPING = 3  # Tokens added to every margin, or rare words would pass for structure.
 

@@ -38,12 +38,12 @@ from chronotopic.modeling.models.lda.collapsed import LDAState, estimate, sweeps
 
 Doubles = NDArray[np.float64]
 _HELD_OUT = 5  # One document in so many.
-_FIRST_STRENGTH = 0.4
+_FIRST_STRENGTH = 0.4  # Gentle, while the topics are still forming.
 _STRENGTHS = 0.6, 1.0, 1.6, 0.0  # At the last, the topics relax to LDA's.
-_SLACK = 10
+_SLACK = 10  # The factor on the tolerance of the first sweeps, which are only a start.
 _STAGE, _FINISH = 12, 24  # Sweeps at each strength, and then at the best with every document.
 _MOST_TILT = 2.0  # In logs, so that no outlier remakes a topic.
-_RIDGE = 0.05
+_RIDGE = 0.05  # Keeps the regression solvable when a topic is nearly empty.
 
 
 def regress(zbar: NDArray[Any], y: Doubles) -> Doubles:
