@@ -2,9 +2,8 @@
 
     uv run python -m benchmarks.renamings ROYAL_SOCIETY_DB ABSTRACTS_DB
 
-The lists are model-labelled. No word was asked about in setting the weights, though "inflammable
-air", "calx" and "muriatic acid" were, in the other direction. The rule that marks down a term with
-a better partner was added after a first run of this list, which scored 8.
+The lists are model-labelled. A pair was admitted by the corpus's counts alone: both terms occur, and
+one gives way to the other. No word here was asked about in setting the weights; keep it so.
 """
 
 import typer
@@ -16,55 +15,55 @@ from chronotopic.modeling.storage.equivalents import equivalents
 # A word, the years asked about, and the right answers.
 RENAMED = {
     "royal": [
-        ("nitrogen", 1770, 1789, "phlogisticated air|azote"),
-        ("hydrochloric acid", 1795, 1825, "muriatic acid"),
-        ("nitric acid", 1750, 1789, "nitrous acid|aqua fortis"),
-        ("chlorine", 1795, 1810, "oxymuriatic acid|oxymuriatic|oxymuriatic gas"),
-        ("platinum", 1750, 1810, "platina"),
-        ("ammonia", 1750, 1789, "volatile alkali"),
-        ("soda", 1765, 1789, "mineral alkali|fossil alkali"),
-        ("differential", 1720, 1790, "fluxion|fluxional"),
-        ("silica", 1780, 1815, "silex|siliceous earth"),
-        ("magnet", 1665, 1720, "loadstone|load stone"),
-        ("sulphuretted hydrogen", 1770, 1795, "hepatic air"),
-        ("inflammable air", 1810, 1869, "hydrogen|hydrogen gas"),
-        ("calx", 1800, 1869, "oxide"),
-        ("muriatic acid", 1765, 1785, "marine acid"),
-        ("quicksilver", 1830, 1869, "mercury"),
+        ("hydrocyanic acid", 1795, 1820, "prussic acid"),
+        ("acetic acid", 1775, 1805, "acetous acid"),
+        ("nitric oxide", 1800, 1825, "nitrous gas"),
+        ("graphite", 1775, 1830, "plumbago"),
+        ("womb", 1800, 1869, "uterus"),
+        ("spinal cord", 1750, 1820, "spinal marrow"),
+        ("pollen", 1700, 1775, "farina"),
+        ("leyden jar", 1750, 1799, "leyden phial"),
+        ("australia", 1775, 1820, "new holland"),
+        ("oxidation", 1750, 1790, "calcination"),
+        ("brimstone", 1800, 1869, "sulphur"),
+        ("solvent", 1665, 1760, "menstruum"),
+        ("eyepiece", 1665, 1800, "eye glass"),
+        ("guts", 1800, 1869, "intestines"),
     ],
     "abstracts": [
-        ("bayesian networks", 1985, 1996, "belief networks"),
-        ("dataset", 1990, 2005, "database|data sets"),
-        ("keypoints", 1995, 2010, "interest points|feature points"),
-        ("mlp", 1985, 2000, "multilayer perceptron"),
-        ("belief networks", 2003, 2015, "bayesian networks"),
+        ("video", 1985, 1995, "image sequences"),
+        ("depth map", 1985, 1995, "range images|range data"),
+        ("continual learning", 2010, 2019, "lifelong learning|incremental learning"),
+        ("semantic segmentation", 2005, 2015, "scene parsing|scene labeling"),
+        ("anomaly detection", 1990, 2005, "novelty detection"),
+        ("distribution shift", 2005, 2015, "covariate shift"),
     ],
 }
 # Things that were not yet known, or that kept their names.
 NOT_RENAMED = {
     "royal": [
-        ("rubidium", 1780, 1840),
-        ("cadmium", 1720, 1790),
-        ("plesiosaurus", 1700, 1780),
-        ("electrolyte", 1700, 1780),
-        ("stereoscope", 1750, 1820),
-        ("aniline", 1750, 1820),
-        ("kangaroo", 1665, 1760),
-        ("caoutchouc", 1665, 1740),
-        ("saturn", 1820, 1869),
-        ("tides", 1700, 1760),
-        ("pendulum", 1700, 1760),
-        ("liver", 1700, 1760),
-        ("rainbow", 1800, 1869),
-        ("diamond", 1700, 1760),
+        ("lithium", 1700, 1790),
+        ("ichthyosaurus", 1700, 1780),
+        ("daguerreotype", 1750, 1820),
+        ("chloroform", 1750, 1820),
+        ("diamagnetic", 1750, 1820),
+        ("selenium", 1720, 1790),
+        ("gutta percha", 1720, 1800),
+        ("rhodium", 1700, 1780),
+        ("jupiter", 1820, 1869),
+        ("copper", 1700, 1760),
+        ("kidney", 1700, 1760),
+        ("elephant", 1800, 1869),
+        ("parallax", 1700, 1760),
+        ("lightning", 1820, 1869),
     ],
     "abstracts": [
-        ("wikipedia", 1985, 2000),
-        ("smartphone", 1985, 2000),
-        ("chatgpt", 1995, 2015),
-        ("blockchain", 1985, 2010),
-        ("camera", 1990, 2000),
-        ("entropy", 1990, 2000),
+        ("instagram", 1985, 2005),
+        ("deepfake", 1990, 2010),
+        ("kinect", 1985, 2005),
+        ("minecraft", 1985, 2005),
+        ("chess", 2015, 2026),
+        ("texture", 1990, 2000),
     ],
 }
 

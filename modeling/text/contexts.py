@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from chronotopic.modeling.compute.simd import kernel
+from chronotopic.modeling.compute.sparse import Best, Compressed, insert
 from chronotopic.modeling.text.stream import Ids
 
 Floats = NDArray[np.float32]
@@ -22,20 +23,21 @@ Codes = NDArray[np.uint16]
 MAX_CODES = 2**16
 """Context words are numbered in 16 bits, from 1. The rarest share the code 0, which is ignored."""
 
-_WINDOW = 5
+_WINDOW = 3  # A wider one finds more terms of the same subject, and fewer of the same meaning.
 # For each kind: its columns of `around`, its weight, and how many contexts a term keeps of it.
 # These were chosen on a list of known renamings other than the one that the benchmark reports.
 _KINDS = np.array(
     [
-        *((column, column + 1, 1, 8) for column in range(4)),
-        (4, 5, 2, 15),
-        (5, 6, 2, 15),
-        (4, 4 + 2 * _WINDOW, 16, 150),
+        *((column, column + 1, 1, 12) for column in range(4)),
+        (4, 5, 2, 25),
+        (5, 6, 2, 25),
+        (4, 4 + 2 * _WINDOW, 10, 100),
     ]
 )
 _PSEUDO_COUNT = np.float32(0.5)  # The backgrounds are samples, and may lack a rare context.
 _GRAMMAR_CODES = 32  # Punctuation and the thirty commonest words.
-_SHARED_POWER = 3  # A context four times commoner in one period keeps half its weight.
+_BACKGROUND_USES = 1_500_000  # Enough to know how common each context is.
+_EVENNESS_POWER = 5  # A context that half of the periods lack keeps a thirtieth of its weight.
 
 
 def around(
@@ -67,12 +69,6 @@ class Uses(NamedTuple):
         return Uses(self.terms[chosen], self.documents[chosen], self.contexts.take(chosen, axis=0))
 
 
-def frequencies(contexts: Codes) -> Floats:
-    """How often each word is a context of each kind. Those of several samples add up."""
-    by_column = [np.bincount(column, minlength=MAX_CODES) for column in contexts.T]
-    return np.array([sum(by_column[start:stop]) for start, stop, _, _ in _KINDS], np.float32)
-
-
 def grammatical_likeness(uses: Uses, first: Ids, second: Ids) -> Floats:
     """For pairs of terms, the Bhattacharyya coefficient of the commonest words next to them.
 
@@ -90,39 +86,71 @@ def grammatical_likeness(uses: Uses, first: Ids, second: Ids) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", roots[rows[: len(first)]], roots[rows[len(first) :]]))
 
 
-def modifier_shares(uses: Uses, size: int) -> NDArray[np.float64]:
-    """For each of `size` terms, the share of its uses that a content word follows at once."""
-    followed = np.bincount(uses.terms, uses.contexts[:, 1] == uses.contexts[:, 5], size)
-    return np.asarray(followed / np.maximum(np.bincount(uses.terms, minlength=size), 1))
+def vectors(uses: Uses, terms: NDArray[np.intp], periods: NDArray[np.intp]) -> csr_array:
+    """A row of length at most one for each of the terms. `periods` has each document's.
 
-
-def cosines(uses: list[Uses], terms: list[NDArray[np.intp]], backgrounds: list[Floats]) -> Floats:
-    """Between the terms of two periods, each with its uses and its `frequencies` of all contexts.
-
-    A context counts as far as both periods use it, so that their own words do not set them apart.
+    A context counts as far as all periods use it, so that their own words do not set them apart.
     """
-    first, second = (
-        (part + _PSEUDO_COUNT) / (part.sum(axis=1, keepdims=True) + 1) for part in backgrounds
-    )
-    a, b = first.sum(axis=0), second.sum(axis=0)
-    shared = (2 * np.sqrt(a * b) / np.maximum(a + b, np.float32(1e-20))) ** _SHARED_POWER
+    thinned = uses.where(np.arange(0, len(uses.terms), len(uses.terms) // _BACKGROUND_USES + 1))
+    period = periods[thinned.documents]
+    counts = np.array([_frequencies(thinned.contexts[period == p]) for p in np.unique(period)])
+    by_period, rates = _shares(counts.sum(axis=1)), _shares(counts.sum(axis=0))
+    shared = (np.sqrt(by_period).mean(axis=0) ** 2 / by_period.mean(axis=0)) ** _EVENNESS_POWER
     shared[0] = 0
+    spans = np.searchsorted(uses.terms, np.column_stack([terms, terms + 1]))
+    columns, weights = _weigh(spans, uses.documents, uses.contexts, rates, shared, _KINDS)
+    pointers = np.arange(len(terms) + 1, dtype=np.int32) * weights.shape[1]
+    found = csr_array((weights.ravel(), columns.ravel(), pointers), (len(terms), rates.size))
+    found.eliminate_zeros()
+    return found
 
-    def vectors(used: Uses, chosen: NDArray[np.intp], rates: Floats) -> csr_array:
-        starts = np.searchsorted(used.terms, np.append(chosen, chosen[-1] + 1))
-        columns, weights = _weigh(starts, used.documents, used.contexts, rates, shared, _KINDS)
-        pointers = np.arange(len(chosen) + 1, dtype=np.int32) * weights.shape[1]
-        found = csr_array((weights.ravel(), columns.ravel(), pointers), (len(chosen), rates.size))
-        found.eliminate_zeros()
-        return found
 
-    earlier, later = map(vectors, uses, terms, (first, second))
-    return np.asarray((earlier @ later.T).toarray())
+def nearest_apart(rows: csr_array, limits: NDArray[np.intp], count: int) -> tuple[Best, Best]:
+    """For each row, the most similar of the rows far before it, and of those far after it.
+
+    Row j is far before row i if j < `limits[i]`. The limits ascend, and `limits[i]` <= i.
+    """
+    before, after = Best.empty(len(limits), count), Best.empty(len(limits), count)
+    _nearest_apart(Compressed.of(rows), Compressed.of(rows.T.tocsr()), limits, before, after)
+    return before, after
+
+
+def _frequencies(contexts: Codes) -> Floats:
+    """How often each word is a context of each kind."""
+    by_column = [np.bincount(column, minlength=MAX_CODES) for column in contexts.T]
+    return np.array([sum(by_column[start:stop]) for start, stop, _, _ in _KINDS], np.float32)
+
+
+def _shares(counts: Floats) -> Floats:
+    return np.asarray((counts + _PSEUDO_COUNT) / (counts.sum(axis=1, keepdims=True) + 1))
+
+
+@kernel
+def _nearest_apart(
+    rows: Compressed, postings: Compressed, limits: NDArray[np.intp], before: Best, after: Best
+) -> None:
+    """Each pair's product is computed once, and offered to both of its rows."""
+    scores, bars = np.zeros(len(limits), np.float32), np.zeros(len(limits), np.float32)
+    ends = postings.starts.copy()
+    for row in range(len(limits)):
+        for i in range(rows.starts[row], rows.starts[row + 1]):
+            context, weight = rows.columns[i], rows.values[i]
+            while postings.columns[ends[context]] < limits[row]:  # Stops at this row, at latest.
+                ends[context] += 1
+            for j in range(np.uint64(postings.starts[context]), np.uint64(ends[context])):
+                scores[postings.columns[j]] += weight * postings.values[j]
+        for other in range(limits[row]):
+            score, scores[other] = scores[other], 0
+            if score > before.values[row, -1]:
+                insert(before.columns, before.values, row, other, score)
+            if score > bars[other]:
+                insert(after.columns, after.values, other, row, score)
+                bars[other] = after.values[other, -1]
 
 
 @kernel
 def _weigh(
-    starts: NDArray[np.intp],
+    spans: NDArray[np.intp],
     documents: Ids,
     contexts: Codes,
     rates: Floats,
@@ -130,7 +158,7 @@ def _weigh(
     kinds: Ids,
 ) -> tuple[Ids, Floats]:
     """Each term's heaviest contexts of each kind, and their weights."""
-    shape = len(starts) - 1, kinds[:, 3].sum()
+    shape = len(spans), kinds[:, 3].sum()
     columns, weights = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
     counts, repeats = np.zeros(MAX_CODES, np.float32), np.zeros(MAX_CODES, np.float32)
     last_document, seen = np.zeros(MAX_CODES, np.int32), np.zeros(MAX_CODES, np.int32)
@@ -139,7 +167,7 @@ def _weigh(
         filled = 0
         for kind in range(len(kinds)):
             found, total = 0, np.float32(0)
-            for use in range(starts[term], starts[term + 1]):
+            for use in range(spans[term, 0], spans[term, 1]):
                 for column in range(kinds[kind, 0], kinds[kind, 1]):
                     code = contexts[use, column]
                     if counts[code] == 0 or last_document[code] != documents[use]:

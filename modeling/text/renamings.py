@@ -1,9 +1,10 @@
 """Terms that took one another's place, as "oxygen" took that of "dephlogisticated air".
 
-At each of several turning points, the terms that fade are compared with those that rise, by the
-contexts that both sides use. Terms of one subject all look alike in this way, so a logistic model
-weighs the likeness against that of rival pairs, and against other evidence: "A or B" in a text,
-similar spelling and grammar, and how sharply both changed. Most terms are left without a partner.
+Each term has one context vector for the whole archive, and is paired with the most similar terms
+of an earlier and of a later time, so a slow change is found as well as a sudden one. Terms of one
+subject all look alike in this way, so a logistic model weighs the likeness against that of rival
+pairs, and against other evidence: "A or B" in a text, similar spelling and grammar, and how the
+two terms' rates changed. Most terms are left without a partner.
 """
 
 from typing import NamedTuple
@@ -15,49 +16,49 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array
 
-from chronotopic.modeling.compute.threads import thread_pool
+from chronotopic.modeling.compute.sparse import membership, with_values
 from chronotopic.modeling.text import contexts
 from chronotopic.modeling.text.contexts import Floats
 from chronotopic.modeling.text.usage import MIN_USES, Lexicon, Usage
 
-_ERAS, _REACH = 16, 3  # A turning point has a fifth of the archive on each side.
-_TURNS = range(2, _ERAS - 1)  # Every one, or a short-lived term may fall between two.
-_MIN_ARTICLES = 4  # Fewer may all be one author's.
-# A term fades or rises if its rate changes so many times, and its articles by so many standard
-# errors. Loose phrases are many, so they need more to stand out from chance.
-_MIN_RATIO, _MIN_Z = 2.0, 2.5
-_MIN_LOOSE_RATIO, _MIN_LOOSE_Z = 3.6, 3.5
-_MAX_COMPARED = 3_000  # On each side of a turning point, which bounds time and memory.
-_MIN_STEADY_RATIO = 0.67  # A term that loses no more than this is counted as holding its place.
-_MAX_CHANGE = 3.0  # As a log ratio. Beyond it, a change only says how small the pseudo-count is.
-_BACKGROUND_USES = 2_000_000  # Enough to know how common each context is.
-_MIN_COSINE = 0.1  # Unrelated terms come near it by their grammar alone.
-_RIVALS = 10  # A term's nearest, which are its candidates and the measure of their margins.
+Terms = NDArray[np.intp]
 
-# Rounded from a logistic regression on 47 known renamings, 49 words that had none, and 460
-# model-labelled pairs that earlier weights proposed, in the Royal Society's papers and in
-# abstracts on machine learning. The benchmark reports on other words.
-_INTERCEPT = -7.2
-_WEIGHTS = {
-    "cosine": 0.5,  # Its logarithm.
-    "margin": 2.5,  # The log ratio of the cosine to those of each term's nearest rivals.
-    "greater_change": 0.15,  # The log ratio of a term's rates on the two sides.
-    "lesser_change": -0.3,
-    # The lesser change times the log of the rarer term's articles. Raised from the fitted 0.47, as
-    # a family of terms that changed together, like the names of the gases, leaves each no margin.
-    "upheaval": 0.78,
-    "either": 0.2,  # The logarithm of the articles that say "A or B".
-    "either_twice": 1.8,
-    "both": -1.3,  # The logarithm of those that say "A and B".
-    "spelling": 4.2,
-    "same_head": 1.0,  # If two phrases end in one word.
-    "grammar": 4.35,
-    "unfinished": -0.85,  # How often a phrase is only the start of a name: "hidden Markov".
-}
+_ERAS, _REACH = 16, 3  # Rates near a turning point are from a fifth of the archive on each side.
+_PERIODS = 4  # Longer than eras, so that each has enough uses to say how common a context is.
+_MIN_ARTICLES = 5  # Fewer may all be one author's.
+_MAX_COMPARED = 24_000  # The time goes as its square. More found no more known renamings.
+_STEADY_UNEVENNESS = 0.1  # Keeps a common, steady term, to which another may have given way.
+_LOOSE_PRIORITY = 2 / 3  # Most loose phrases are turns of speech.
+_MIN_SHIFT = 0.1  # Of the archive's span, between two terms' mean dates. Less is often chance.
+_NEIGHBOURS = 20  # A term's candidates in each direction of time.
+_RIVALS = 10  # The nearest of them, whose mean cosine is the measure of a margin.
+_MIN_COSINE = 0.1  # Unrelated terms come near it by their grammar alone.
+_MIN_MARGIN = -0.3  # Other evidence hardly ever makes up for less.
 _MAX_MARGIN = 0.8  # Beyond it lie small closed sets, such as the names of data sets.
-_RIVALRY = 0.3  # A pair loses this part of what each of its terms scores more with another partner.
-_CHAIN_COST = 1.0  # A gave way to B, and B to C: then A to C is this much less sure than either.
-_MIN_SCORE = -1.25  # On that list, a lower score adds far more false pairs than true ones.
+_MIN_CHANGE = 0.4  # As a log ratio of rates: half as much again. Less is often chance.
+_PSEUDO_LINKS = 3.0  # So that a term's only link is not taken as certain.
+
+# Rounded from a logistic regression on the candidates of 148 known renamings and of 67 words that
+# had none, several hundred model-labelled pairs that earlier weights proposed, and 4,000 random
+# candidates taken as false, in the Royal Society's papers and in abstracts on machine learning.
+_INTERCEPT = -16.75
+_WEIGHTS = {
+    "margin": 3.15,  # The log ratio of the cosine to those of each term's nearest rivals.
+    "shift": 5.9,  # Between the two terms' mean dates.
+    "fall": 1.1,  # The log ratio of the earlier term's rates across the turning point, up to 1.
+    "growth": 0.5,  # The log ratio of the later term's rate after it to the earlier one's before.
+    "articles": 0.83,  # The logarithm of those of the rarer term, on its own side.
+    "either": 6.0,  # How much the texts say "A or B".
+    "both": -12.7,  # How much they say "A and B".
+    "grammar": 7.8,
+    "repetition": 3.1,  # An article repeats the name of its subject, but not a turn of speech.
+    "loose": -0.5,  # For each that is a loose phrase.
+    "spelling": 4.5,
+    "shared_word": 1.7,  # If two phrases have a word in common.
+    "word_and_phrase": 0.7,  # If one is a word and the other a phrase.
+}
+_RIVALRY = 0.2  # A pair loses this part of what each of its terms scores more with another partner.
+_MIN_SCORE = -1.4  # About nine in ten of the words that had no other name are then given none.
 
 
 class Renaming(NamedTuple):
@@ -67,27 +68,64 @@ class Renaming(NamedTuple):
     """The logistic model's probability."""
 
 
+class _History(NamedTuple):
+    """Each term's use in each era: arrays of (terms, eras)."""
+
+    uses: Floats
+    articles: Floats
+    profiles: Floats
+    """Its rates, scaled to add up to one."""
+
+    @property
+    def dates(self) -> NDArray[np.float64]:
+        """The mean of each profile, from 0 for the first era to 1 for the last."""
+        return self.profiles @ np.linspace(0, 1, self.profiles.shape[1])
+
+
 def find_renamings(
     lexicon: Lexicon, usage: Usage, times: NDArray[np.float64], wanted: NDArray[np.bool_]
 ) -> list[Renaming]:
     """Among the `wanted` articles, whose dates are `times`."""
     pairs = candidates(lexicon, usage, times, wanted)
-    return [] if pairs.is_empty() else choose(pairs)
-
-
-def choose(pairs: pl.DataFrame) -> list[Renaming]:
-    """The `candidates` that score well enough at any turning point, and chains of two of them."""
+    if pairs.is_empty():
+        return []
     score, sides = pl.col("score"), ("earlier", "later")
     linear = pl.sum_horizontal(pl.col(name) * weight for name, weight in _WEIGHTS.items())
-    pairs = pairs.group_by(sides).agg(score=linear.max() + _INTERCEPT)
     shortfall = pl.sum_horizontal(score.max().over(side) - score for side in sides)
-    pairs = pairs.with_columns(score - _RIVALRY * shortfall).filter(score > _MIN_SCORE)
-    chains = pairs.join(pairs, left_on="later", right_on="earlier", suffix="_next").select(
-        "earlier", later="later_next", score=pl.min_horizontal("score", "score_next") - _CHAIN_COST
-    )
-    pairs = pl.concat([pairs, chains]).group_by(sides).agg(score.max()).sort(sides)
-    pairs = pairs.filter(score > _MIN_SCORE, pl.col("earlier") != pl.col("later"))
+    pairs = pairs.select(*sides, score=linear + _INTERCEPT)
+    pairs = pairs.with_columns(score - _RIVALRY * shortfall).filter(score > _MIN_SCORE).sort(sides)
     return [Renaming(*row) for row in pairs.with_columns(score=1 / (1 + (-score).exp())).rows()]
+
+
+def candidates(
+    lexicon: Lexicon, usage: Usage, times: NDArray[np.float64], wanted: NDArray[np.bool_]
+) -> pl.DataFrame:
+    """A row for each likely pair, with the evidence about it."""
+    # Square roots, so that no one article makes a term common.
+    damped = with_values(usage.counts, np.sqrt(usage.counts.data, dtype=np.float32))
+    era = _eras(times, damped.sum(axis=1))
+    history = _history(damped, np.where(wanted, era, -1))
+    terms = _compared(lexicon, usage, history)
+    if not len(terms):
+        return pl.DataFrame()
+    vectors = contexts.vectors(usage.sample, terms, era * _PERIODS // _ERAS)
+    pairs = _neighbours(vectors, terms, history.dates[terms])
+    if pairs.is_empty():
+        return pairs
+    a, b = pairs["earlier"].to_numpy(), pairs["later"].to_numpy()
+    repetition = history.uses.sum(axis=1) / history.articles.sum(axis=1).clip(1)
+    pairs = pairs.with_columns(
+        **_succession(history, a, b),
+        either=_link_share(usage.either, lexicon, a, b),
+        both=_link_share(usage.both, lexicon, a, b),
+        grammar=contexts.grammatical_likeness(usage.sample, a, b),
+        repetition=np.log(np.minimum(repetition[a], repetition[b])),
+        loose=np.sum([a >= lexicon.first_loose, b >= lexicon.first_loose], axis=0),
+    )
+    # Unless the names themselves are tied, a term that held steady was only the other's companion.
+    tied = pl.sum_horizontal("either", "spelling", "shared_word") > 0
+    changed = pl.min_horizontal("fall", "rise") > _MIN_CHANGE
+    return _with_spelling(pairs, lexicon.names).filter(tied | changed)
 
 
 def _eras(times: NDArray[np.float64], lengths: Floats) -> NDArray[np.intp]:
@@ -98,130 +136,82 @@ def _eras(times: NDArray[np.float64], lengths: Floats) -> NDArray[np.intp]:
     return np.asarray(np.minimum(middles * _ERAS, _ERAS - 1)[steps], np.intp)
 
 
-class _Side(NamedTuple):
-    """The eras on one side of a turning point. Arrays have an entry for each term."""
+def _history(counts: csr_array, era: NDArray[np.intp]) -> _History:
+    """Articles of era -1 are left out, and so are eras without a word."""
+    member = membership(era, _ERAS)
+    uses, articles = ((member @ part).toarray() for part in (counts, counts.sign()))
+    used = uses.any(axis=1)
+    uses, articles = uses[used].T, articles[used].T
+    rates = uses / uses.sum(axis=0)
+    return _History(uses, articles, rates / rates.sum(axis=1, keepdims=True).clip(1e-30))
 
-    rates: Floats
-    articles: Floats
-    sampled: NDArray[np.bool_]
-    """For each use of the sample, if it is from these eras."""
-    background: Floats
+
+def _compared(lexicon: Lexicon, usage: Usage, history: _History) -> Terms:
+    """The terms whose use most surely changes with time, in the order of their dates."""
+    articles, dates = history.articles.sum(axis=1), history.dates
+    sampled = np.bincount(usage.sample.terms, minlength=len(dates))
+    terms = np.flatnonzero((articles >= _MIN_ARTICLES) & (sampled >= MIN_USES) & usage.stands_alone)
+    unevenness = np.abs(history.profiles[terms] - 1 / history.profiles.shape[1]).sum(axis=1)
+    priority = np.sqrt(articles[terms]) * (unevenness + _STEADY_UNEVENNESS)
+    priority[terms >= lexicon.first_loose] *= _LOOSE_PRIORITY
+    terms = terms[np.argsort(-priority, kind="stable")[:_MAX_COMPARED]]
+    return terms[np.argsort(dates[terms], kind="stable")]
 
 
-def candidates(
-    lexicon: Lexicon, usage: Usage, times: NDArray[np.float64], wanted: NDArray[np.bool_]
-) -> pl.DataFrame:
-    """A row for each likely pair at each turning point, with the evidence about it."""
-    damped = usage.counts.astype(np.float32).sqrt()  # So that no one article makes a term common.
-    era = _eras(times, damped.sum(axis=1))
-    member = csr_array((np.float32(wanted), (era, np.arange(len(era)))), (_ERAS, len(era)))
-    counts, articles = (member @ damped).toarray(), (member @ damped.sign()).toarray()
-    sample, era_of_use = usage.sample, era.astype(np.int8)[usage.sample.documents]
-    thinned = slice(None, None, len(era_of_use) // _BACKGROUND_USES + 1)
-    backgrounds = np.array(
+def _neighbours(vectors: csr_array, terms: Terms, dates: NDArray[np.float64]) -> pl.DataFrame:
+    """Pairs of similar terms of different dates, and by how much they beat each term's rivals."""
+    limits = np.searchsorted(dates, dates - _MIN_SHIFT)
+    before, after = contexts.nearest_apart(vectors, limits, _NEIGHBOURS)
+    found = after.matrix(len(terms)).maximum(before.matrix(len(terms)).T).tocoo()
+    margins = np.log(
         [
-            contexts.frequencies(sample.contexts[thinned][era_of_use[thinned] == e])
-            for e in range(_ERAS)
+            found.data / best.values[:, :_RIVALS].mean(axis=1).clip(_MIN_COSINE / 2)[side]
+            for best, side in ((after, found.row), (before, found.col))
         ]
     )
-
-    def side(start: int, stop: int) -> _Side:
-        eras = slice(max(start, 0), stop)
-        uses = counts[eras].sum(axis=0) + 0.5
-        sampled = (era_of_use >= start) & (era_of_use < stop)
-        return _Side(
-            uses / uses.sum(), articles[eras].sum(axis=0), sampled, backgrounds[eras].sum(axis=0)
-        )
-
-    def compare(turn: int) -> pl.DataFrame | None:
-        return _compare(lexicon, usage, side(turn - _REACH, turn), side(turn, turn + _REACH))
-
-    with thread_pool(2) as workers:  # Each holds matrices of some 100 MB.
-        found = [
-            part for part in workers.map(compare, ((turn,) for turn in _TURNS)) if part is not None
-        ]
-    if not found:
-        return pl.DataFrame()
-    pairs = _with_spelling(pl.concat(found), lexicon.names)
-    likeness = contexts.grammatical_likeness(sample, *pairs.select("earlier", "later").to_numpy().T)
-    modifies = contexts.modifier_shares(sample, len(lexicon.names))
-    modifies[: len(lexicon.fold)] = 0
-    return pairs.with_columns(
-        grammar=likeness,
-        unfinished=modifies[pairs["earlier"].to_numpy()] + modifies[pairs["later"].to_numpy()],
-    )
-
-
-def _changing(
-    lexicon: Lexicon, usage: Usage, own: _Side, other: _Side
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """The terms that are much commoner on this side, and all that are common enough on it."""
-    sampled = np.bincount(usage.sample.terms[own.sampled], minlength=len(own.rates))
-    usable = (own.articles >= _MIN_ARTICLES) & (sampled >= MIN_USES) & usage.stands_alone
-    total = own.articles + other.articles
-    share = own.articles.sum() / max(total.sum(), 1)
-    z = (own.articles - share * total) / np.sqrt(share * (1 - share) * total + 1e-9)
-    loose, ratio = np.arange(len(z)) >= lexicon.first_loose, own.rates / other.rates
-    excess = z - np.where(loose, _MIN_LOOSE_Z, _MIN_Z)
-    changing = usable & (excess > 0) & (ratio > np.where(loose, _MIN_LOOSE_RATIO, _MIN_RATIO))
-    changing[np.argsort(-excess * changing, kind="stable")[_MAX_COMPARED:]] = False
-    return changing, usable & (ratio > _MIN_STEADY_RATIO)
-
-
-def _compare(lexicon: Lexicon, usage: Usage, before: _Side, after: _Side) -> pl.DataFrame | None:
-    fading, steady_before = _changing(lexicon, usage, before, after)
-    rising, steady_after = _changing(lexicon, usage, after, before)
-    # A term may also give way to one that was there all along: "globules or corpuscles".
-    either = usage.either >= 2
-    chosen = (
-        fading | (steady_before & (either @ rising)),
-        rising | (steady_after & (either @ fading)),
-    )
-    old, new = map(np.flatnonzero, chosen)
-    if not (len(old) and len(new)):
-        return None
-    uses = [
-        usage.sample.where(np.flatnonzero(side.sampled & terms.take(usage.sample.terms)))
-        for side, terms in zip((before, after), chosen, strict=True)
-    ]
-    cosines = contexts.cosines(uses, [old, new], [before.background, after.background])
-    cosines[old[:, None] == new] = 0
-    (least_of_old, usual_of_old), (least_of_new, usual_of_new) = (
-        _rivals(cosines),
-        _rivals(cosines.T),
-    )
-    near = (cosines >= least_of_old[:, None]) | (cosines >= least_of_new)
-    rows, columns = np.nonzero(near)
-    if not len(rows):
-        return None
-    a, b, cosine = old[rows], new[columns], cosines[rows, columns]
-    changes = np.log([before.rates[a] / after.rates[a], after.rates[b] / before.rates[b]])
-    changes = changes.clip(max=_MAX_CHANGE)
-    articles = np.log(np.minimum(before.articles[a], after.articles[b]))
     return pl.DataFrame(
         {
-            "earlier": a,
-            "later": b,
-            "cosine": np.log(cosine),
-            "margin": np.log(cosine**2 / usual_of_old[rows] / usual_of_new[columns]).clip(
-                max=_MAX_MARGIN
-            ),
-            "lesser_change": changes.min(axis=0),
-            "greater_change": changes.max(axis=0),
-            "upheaval": changes.min(axis=0).clip(0) * (articles - 2).clip(0),
-            "either": np.log1p(usage.either[a, b], dtype=float),
-            "either_twice": np.float32(usage.either[a, b] >= 2),
-            "both": np.log1p(usage.both[a, b], dtype=float),
+            "earlier": terms[found.row],
+            "later": terms[found.col],
+            "margin": margins.sum(axis=0).clip(max=_MAX_MARGIN),
         }
-    )
+    ).filter(found.data > _MIN_COSINE, pl.col("margin") > _MIN_MARGIN)
 
 
-def _rivals(cosines: Floats) -> tuple[Floats, Floats]:
-    """For each row, the least cosine that makes a candidate, and the mean of its largest."""
-    count = min(_RIVALS, cosines.shape[1])
-    largest = np.partition(np.ascontiguousarray(cosines), -count)[:, -count:]
-    usual = largest.sum(axis=1) / _RIVALS
-    return np.maximum(largest[:, 0], _MIN_COSINE), np.maximum(usual, _MIN_COSINE / 2)
+def _succession(history: _History, a: Terms, b: Terms) -> dict[str, NDArray[np.floating]]:
+    """How terms `a` gave way to terms `b`, at the turning point that parts each pair best."""
+    lead = np.cumsum(history.profiles[a] - history.profiles[b], axis=1)
+    turn, eras = lead.argmax(axis=1) + 1, lead.shape[1]
+    rows, words = np.arange(len(turn)), history.uses.sum(axis=0, keepdims=True)
+
+    def sides(by_era: Floats, terms: Terms, reach: int) -> NDArray[np.float64]:
+        """Two rows: the sums over so many eras before the turning point, and after it."""
+        running = np.pad(by_era[terms], ((0, 0), (1, 0))).cumsum(axis=1)
+        return np.diff(running[rows, np.clip([turn - reach, turn, turn + reach], 0, eras)], axis=0)
+
+    def log_rates(terms: Terms, reach: int) -> NDArray[np.float64]:
+        totals = sides(words, np.zeros_like(terms), reach)
+        return np.log((sides(history.uses, terms, reach) + 0.5) / (totals + 1))
+
+    held = sides(history.articles, a, _REACH)[0], sides(history.articles, b, _REACH)[1]
+    return {
+        "shift": history.dates[b] - history.dates[a],
+        "fall": -np.diff(log_rates(a, eras), axis=0)[0].clip(-1, 1),
+        "rise": np.diff(log_rates(b, eras), axis=0)[0].clip(-1, 1),
+        "growth": log_rates(b, _REACH)[1] - log_rates(a, _REACH)[0],
+        "articles": np.log1p(np.minimum(*held)),
+    }
+
+
+def _link_share(links: csr_array, lexicon: Lexicon, a: Terms, b: Terms) -> NDArray[np.float64]:
+    """The root of each pair's share of all the links of its two terms."""
+    # Phrases with one head are linked by their first words: "sulphuric and muriatic acids".
+    words = np.arange(len(lexicon.fold))
+    first, head = (np.append(words, column) for column in lexicon.pairs.T)
+    shortened = (np.where(head[a] == head[b], first[term], term) for term in (a, b))
+    totals = links.sum(axis=1) + _PSEUDO_LINKS
+    shares = [links[x, y] / np.sqrt(totals[x] * totals[y]) for x, y in ((a, b), shortened)]
+    return np.asarray(np.sqrt(np.maximum(*shares)))
 
 
 def _with_spelling(pairs: pl.DataFrame, names: list[str]) -> pl.DataFrame:
@@ -233,5 +223,6 @@ def _with_spelling(pairs: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     shared = a.list.set_intersection(b).list.len()
     return pairs.with_columns(
         spelling=np.maximum(2 * likeness - 1, 0) * (shared == 0).to_numpy(),
-        same_head=(a.list.last() == b.list.last()).cast(pl.Float32),
+        shared_word=shared,
+        word_and_phrase=a.list.len() != b.list.len(),
     ).filter((shared < a.list.len()) & (shared < b.list.len()))
