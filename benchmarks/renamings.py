@@ -2,8 +2,8 @@
 
     uv run python -m benchmarks.renamings ROYAL_SOCIETY_DB ABSTRACTS_DB
 
-The lists are model-labelled. A pair was admitted by the corpus's counts alone: both terms occur, and
-one gives way to the other. No word here was asked about in setting the weights; keep it so.
+The lists are model-labelled. A pair was admitted by the corpus's counts alone: both terms occur,
+and one gives way to the other. No word here was asked about in setting the weights; keep it so.
 """
 
 import typer
