@@ -191,7 +191,7 @@ def _succession(history: _History, a: Terms, b: Terms) -> dict[str, NDArray[np.f
 
     def log_rates(terms: Terms, reach: int) -> NDArray[np.float64]:
         totals = sides(words, np.zeros_like(terms), reach)
-        return np.log((sides(history.uses, terms, reach) + 0.5) / (totals + 1))
+        return np.asarray(np.log((sides(history.uses, terms, reach) + 0.5) / (totals + 1)))
 
     held = sides(history.articles, a, _REACH)[0], sides(history.articles, b, _REACH)[1]
     return {
