@@ -187,7 +187,8 @@ def _succession(history: _History, a: Terms, b: Terms) -> dict[str, NDArray[np.f
     def sides(by_era: Floats, terms: Terms, reach: int) -> NDArray[np.float64]:
         """Two rows: the sums over so many eras before the turning point, and after it."""
         running = np.pad(by_era[terms], ((0, 0), (1, 0))).cumsum(axis=1)
-        return np.diff(running[rows, np.clip([turn - reach, turn, turn + reach], 0, eras)], axis=0)
+        bounds = np.clip([turn - reach, turn, turn + reach], 0, eras)
+        return np.asarray(np.diff(running[rows, bounds], axis=0))
 
     def log_rates(terms: Terms, reach: int) -> NDArray[np.float64]:
         totals = sides(words, np.zeros_like(terms), reach)
