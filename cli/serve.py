@@ -75,6 +75,7 @@ def run_site(
         access_log=False,
         server_header=False,
         ws="none",
+        timeout_worker_healthcheck=60,  # On a busy machine, imports outlast the default of 5 s.
     )
     shown = f"[{host}]" if ":" in host else host
     print(f"Serving {title} at http://{shown}:{listener.getsockname()[1]}/", flush=True)

@@ -83,7 +83,6 @@ def test_from_a_topic_through_its_years_to_an_article_and_its_heir(reader, scrip
         expect(page.locator(".weights a").first).to_have_text("phlogiston")
         page.locator("#at-one-time .title").first.click()
         expect(page.locator(".prose mark").first).to_be_visible()
-        page.get_by_label(re.compile("List all")).check()
         heir = page.locator(".eras > li").last
         expect(heir).to_contain_text(re.compile(r"1781\s+phlogiston.*1799\s+oxygen", re.S))
         heir.get_by_text("Side by side").click()

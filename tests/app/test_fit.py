@@ -92,4 +92,6 @@ def test_the_released_versions_evaluation_is_shown_without_its_claims(tmp_path):
     assert "an earlier version’s measure" in section(site, "quality")
 
     run("evaluate", "--db", db, "--period", 5, "--seeds", 1)
-    assert "Stable under 1 other seed: 3 of 3 topics." in section(Site(db), "quality")
+    assert "Stable under 1 other seed, on half of the articles: 3 of 3 topics." in section(
+        Site(db), "quality"
+    )

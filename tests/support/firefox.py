@@ -1,10 +1,12 @@
 """A stock Firefox, driven through WebDriver BiDi. Playwright needs a patched build of its own."""
 
 import json
+import os
 import re
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from websockets.sync.client import connect
 
@@ -67,8 +69,13 @@ class Tab:
 
 @contextmanager
 def firefox_tab(program, profile):
+    # Firefox would otherwise try to fetch its settings from Mozilla.
+    Path(profile, "user.js").write_text(
+        'user_pref("services.settings.server", "data:,#remote-settings-dummy/v1");'
+    )
+    environment = os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         try:
             lines = (re.search(r"ws://\S+", line) for line in process.stderr)
             with connect(f"{next(filter(None, lines))[0]}/session", proxy=None) as socket:
