@@ -20,7 +20,7 @@ from chronotopic.modeling import DTM
 from chronotopic.modeling.analysis.influence import influences
 from chronotopic.modeling.evaluation.choice import choose_topics
 from chronotopic.modeling.evaluation.forecast import affordable_periods, forecast
-from chronotopic.modeling.evaluation.stability import agreement
+from chronotopic.modeling.evaluation.stability import agreement, random_half
 from chronotopic.modeling.evaluation.verdicts import forecast_finding, stability_verdict
 from chronotopic.modeling.progress import silent
 from chronotopic.modeling.proportions import proportions
@@ -58,6 +58,11 @@ class Archive:
     def fit(self, topics: int, seed: int = 0) -> DTM:
         return DTM(topics, slice_width="auto", random_state=seed).fit(self.X, years=self.times)
 
+    def refit(self, topics: int, seed: int) -> NDArray[Any]:
+        """Every article's proportions under a fit to a random half, as in `evaluate`."""
+        model = replace(self, X=random_half(self.X, seed)).fit(topics, seed)
+        return model.transform(self.X, years=self.times)
+
     def shuffled(self) -> "Archive":
         """The same tokens, dealt at random among articles of the same lengths."""
         entries = self.X.tocoo()
@@ -89,12 +94,13 @@ def predict_the_future(corpora: Corpora = BOTH, topics: int = 20, seed: int = 0)
 
 
 @app.command("stability")
-def refit_with_other_seeds(corpora: Corpora = BOTH, topics: int = 20) -> None:
+def refit_to_random_halves(corpora: Corpora = BOTH, topics: int = 20) -> None:
     """The stability of real topics, and of topics fitted to the same words shuffled."""
     for name in corpora:
         real = Archive(**counted(name))
         for kind, archive in (("real", real), ("shuffled", real.shuffled())):
-            first, *others = (proportions(archive.fit(topics, seed).gamma_) for seed in range(3))
+            first = proportions(archive.fit(topics).gamma_)
+            others = [archive.refit(topics, seed) for seed in (1, 2)]
             lengths = archive.X.sum(axis=1)
             scores = np.mean([agreement(first, other, lengths) for other in others], axis=0)
             print(f"{name}, {kind}: mean {scores.mean():.2f}, highest {scores.max():.2f};", end=" ")

@@ -1,7 +1,9 @@
 """Real databases, a real browser and a small real archive, shared by the whole suite."""
 
+import ast
 import os
 import shutil
+from threading import RLock
 
 import pytest
 from postgres import find_programs, running_cluster
@@ -22,6 +24,23 @@ def _own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("CHRONOTOPIC_DB", raising=False)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_parse_at_a_time():
+    """Early Python 3.11 fails if two threads are in `ast.parse` (CPython issue 106905).
+
+    Hypothesis parses our source, and so does numba while a site warms up in the background.
+    """
+    lock, parse = RLock(), ast.parse
+
+    def parse_alone(*arguments, **options):
+        with lock:
+            return parse(*arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ast, "parse", parse_alone)
         yield
 
 

@@ -84,7 +84,7 @@ def test_from_a_topic_through_its_years_to_an_article_and_its_heir(reader, scrip
         page.locator("#at-one-time .title").first.click()
         expect(page.locator(".prose mark").first).to_be_visible()
         heir = page.locator(".eras > li").last
-        expect(heir).to_contain_text(re.compile(r"1781\s+phlogiston.*1799\s+oxygen", re.S))
+        expect(heir).to_contain_text(re.compile(r"1799.*Both.*oxygen.*1781\s+phlogiston", re.S))
         heir.get_by_text("Side by side").click()
         expect(page.locator(".lede")).to_contain_text("18 years apart")
 

@@ -4,7 +4,7 @@ import lzma
 import tempfile
 from pathlib import Path
 
-from sqlalchemy import MetaData
+from sqlalchemy import MetaData, select
 
 from chronotopic.modeling.storage.location import SCHEMA, Location
 from chronotopic.modeling.storage.migration import run_migrations
@@ -34,7 +34,8 @@ def restore(db, revision="chronotopic_0001"):
         old.reflect(source, only=lambda name, _: not name.startswith(("search", "alembic")))
         writer = Writer(target)
         for table in old.sorted_tables:
-            writer.insert(table, source.execute(table.select()))
+            stored = (column for column in table.columns if column.computed is None)
+            writer.insert(table, source.execute(select(*stored)))
         articles = "SELECT number, title, text FROM documents JOIN texts ON number = document"
         writer.index(source.exec_driver_sql(articles))
     return db
