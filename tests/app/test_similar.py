@@ -87,6 +87,13 @@ def test_the_reason_is_in_the_two_articles_words(site):
         )
 
 
+def test_the_reason_has_the_word_that_took_another_words_place(archive):
+    with Site(archive) as journal:
+        why = journal.json("/api/documents/1780-2")["counterparts"][-1]["connection"]
+    assert (why["words"], why["other_words"]) == (["phlogiston"], ["oxygen"])
+    assert why["renamings"] == [{"word": "phlogiston", "other_word": "oxygen"}]
+
+
 def test_an_era_without_the_subject_is_empty(site):
     article = site.json("/api/documents/telegraph-1811-0")
     assert [link["year"] for link in article["counterparts"]] == [1809, 1810, 1811]
