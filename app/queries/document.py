@@ -105,7 +105,7 @@ class Comparison(Schema):
     distance: float | None
     """Null if either article was not modelled."""
     strength: float | None
-    """The chance that they are on one subject."""
+    """From 0 to 1: how strongly their subjects and words link them."""
     connection: Connection | None
     reasons: list[Reason]
 

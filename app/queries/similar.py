@@ -43,7 +43,7 @@ class Neighbour(Article):
     distance: float
     """The expected Hellinger distance: 0 for the same certain mix, 2 for no topic in common."""
     strength: float
-    """The chance that the two are on one subject. Below a third they count as unrelated."""
+    """From 0 to 1, by shared subjects and words. Below a third the two count as unrelated."""
 
 
 class Counterpart(Neighbour):
